@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint types browser
+
+run: .venv/.app
+	$(BIN)/python app.py $(ARGS)
+
+test: lint types browser
+	$(BIN)/pytest -q
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy follows imports across modules only when it sees the checkout under the package's name.
+types: .venv/.dev
+	mkdir -p .venv/typed && ln -sfn "$(CURDIR)" .venv/typed/whybox
+	cd .venv/typed && ../bin/mypy --config-file whybox/pyproject.toml -p whybox
+
+# A Chromium on PATH is used as it is. Otherwise root takes Debian's, and anyone else Playwright's.
+browser: .venv/.dev
+	@command -v chromium >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+	|| $(BIN)/playwright install chromium
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -r requirements.txt
+	touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.app
+	$(BIN)/pip install -q -r requirements-dev.txt
+	touch $@

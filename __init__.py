@@ -1,0 +1,6 @@
+"""whybox: see why a model made a prediction."""
+
+from .explainers.blackbox import BlackBox
+from .explainers.errors import InputError, ModelError, WhyboxError
+
+__all__ = ["BlackBox", "InputError", "ModelError", "WhyboxError"]

@@ -1,0 +1,1 @@
+"""The maths. Nothing here knows of Dash, Plotly or a particular dataset."""

@@ -1,0 +1,160 @@
+"""A model with its reference data: all that an explainer may know of either."""
+
+import copy
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats, Ints, Row, Table
+from .errors import InputError, require_number
+from .features import Feature
+from .models import Model, Output, Task, Unit
+from .progress import report
+from .schema import Schema, quoted, require_columns
+
+#: A batch holds at most this many values (32 MB as floats), however wide the table.
+BATCH_VALUES = 4_000_000
+BATCH_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Target:
+    """The one column of a model's scores that is being explained."""
+
+    index: int
+    #: The class; None for regression.
+    label: Hashable | None
+    unit: Unit
+    #: The model's answer at the point.
+    value: float
+
+    def __str__(self) -> str:
+        return "the prediction" if self.label is None else f"the {self.unit} of {self.label}"
+
+
+class BlackBox:
+    """Any model, plus the reference data (usually its training rows) that says what inputs look like.
+
+    `model` is a fitted estimator or Pipeline, a torch module, or a function. A function is given the type
+    that `data` has, and returns (rows, classes) scores or, for regression, (rows,) numbers. `task` and
+    `class_names` override what is inferred. `one_hot` maps a feature's name to its dummy columns, which
+    then count as one feature. `batch_rows` caps the rows in one call.
+
+    Explainers work on codes (see `features`): `reference` holds the data's, shape (rows, features).
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: Table,
+        *,
+        task: Task | None = None,
+        class_names: Sequence[Hashable] | None = None,
+        one_hot: Mapping[str, Sequence[str]] | None = None,
+        batch_rows: int | None = None,
+    ) -> None:
+        self.model = model
+        self._model = Model(model, task, class_names)
+        data = _as_fitted(model, data)
+        self.schema = Schema.of(data, one_hot)
+        self.reference = self.schema.encode(data)
+        self.reference.flags.writeable = False
+        if batch_rows is None:
+            batch_rows = max(1, min(BATCH_ROWS, BATCH_VALUES // len(self.schema.dtypes)))
+        require_number("batch_rows", batch_rows, 1, whole=True)
+        self.batch_rows = batch_rows
+        #: Rows sent to the model through this object. Each explanation counts its own, on a `fork`.
+        self.model_rows = 0
+        self._memo: dict[Hashable, Any] = {}
+
+    def __repr__(self) -> str:
+        name = getattr(self.model, "__name__", type(self.model).__name__)
+        return f"BlackBox({name}, {len(self.reference):,} rows × {len(self.features)} features)"
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.schema.features
+
+    @property
+    def output(self) -> Output:
+        """The task, classes and unit. A model that has never answered is asked about one row."""
+        if self._model.output is None:
+            self.scores(self.reference[:1])
+        assert self._model.output is not None
+        return self._model.output
+
+    @property
+    def task(self) -> Task:
+        return self.output.task
+
+    @property
+    def classes(self) -> tuple[Hashable, ...]:
+        return self.output.classes
+
+    def fork(self, *rows: Table | Row) -> "BlackBox":
+        """A cheap copy for one explanation: it counts from 0, and knows any category new in `rows`."""
+        fork = copy.copy(self)
+        fork.model_rows = 0
+        for each in rows:
+            fork.schema = fork.schema.admitting(each)
+        return fork
+
+    def memo(self, key: Hashable, compute: Callable[[], Any]) -> Any:
+        """Keep a statistic of `reference`, such as its sorted columns, for this box and all its forks."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]
+
+    def scores(self, codes: Floats) -> Floats:
+        """The model's scores, shape (rows, classes); for regression (rows, 1)."""
+        if not len(codes):
+            return np.empty((0, len(self.classes) or 1))
+        return np.concatenate([self._model.scores(self._send(batch)) for batch in self._batches(codes)])
+
+    def decisions(self, codes: Floats) -> Ints:
+        """The class that the model predicts for each row, as a position in `classes`."""
+        if not len(codes):
+            return np.empty(0, dtype=np.intp)
+        return np.concatenate([self._model.decisions(self._send(batch)) for batch in self._batches(codes)])
+
+    def target(self, point: Floats, label: Hashable | None = None) -> Target:
+        """What to explain at a point: the class named, else the one predicted. Costs at most two rows."""
+        scores = self.scores(point[None])[0]
+        if self.task == "regression":
+            if label is not None:
+                raise InputError(f"target={label!r} names a class, but the model is a regression.")
+            return Target(0, None, "prediction", float(scores[0]))
+        if label is None:
+            index = int(self.decisions(point[None])[0] if self._model.has_own_rule else scores.argmax())
+        elif label in self.classes:
+            index = self.classes.index(label)
+        else:
+            raise InputError(f"The model has no class {label!r}. Its classes are {quoted(self.classes)}.")
+        return Target(index, self.classes[index], self.output.unit, float(scores[index]))
+
+    def _batches(self, codes: Floats) -> list[Floats]:
+        return [codes[start : start + self.batch_rows] for start in range(0, len(codes), self.batch_rows)]
+
+    def _send(self, batch: Floats) -> Table:
+        report()
+        self.model_rows += len(batch)
+        return self.schema.decode(batch)
+
+
+def _as_fitted(model: Any, data: Table) -> Table:
+    """The data with the columns that an estimator was fitted on, in that order."""
+    fitted = getattr(model, "feature_names_in_", None)
+    if fitted is None:
+        return data
+    names = list(fitted)
+    if isinstance(data, pd.DataFrame):
+        require_columns(list(data.columns), names, "The model needs")
+        return data[names]
+    if np.shape(data)[1:] != (len(names),):
+        raise InputError(
+            f"The model was fitted on {len(names)} columns; the data has shape {np.shape(data)}."
+        )
+    return pd.DataFrame(data, columns=names)
