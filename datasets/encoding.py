@@ -1,0 +1,98 @@
+"""Turns a table of numbers, text, booleans and blanks into the matrix that an estimator takes.
+
+Explainers call a model dozens of times, often on a few rows, so this does by hand in a fraction of a
+millisecond what takes a ColumnTransformer several.
+"""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..explainers.arrays import Floats, Ints
+from ..explainers.features import Feature
+
+#: "scaled": standardised numbers, and a 0/1 column for each category.
+#: "ordinal", for trees: numbers as they are, and one column that ranks the categories by their mean target.
+Encoding = Literal["scaled", "ordinal"]
+
+#: A column's rarer values, like any that training never saw, count as one category.
+MOST_CATEGORIES = 20
+
+
+class Encoder:
+    """A blank number becomes the median, flagged in a column of its own; a blank in text is a category."""
+
+    def __init__(self, table: pd.DataFrame, targets: NDArray[Any], encoding: Encoding) -> None:
+        self._columns: list[_Number | _Category] = []
+        for name, column in table.items():
+            feature = Feature.of(str(name), column)
+            if feature.is_categorical:
+                self._columns.append(_Category(column, targets, encoding))
+            else:
+                self._columns.append(_Number(feature.encode(column), encoding))
+        self.width = sum(column.width for column in self._columns)
+
+    def __call__(self, table: pd.DataFrame) -> Floats:
+        """Shape (rows, `width`). The table's columns must be in the training order."""
+        # Column-major, as it is written a column at a time.
+        inputs = np.zeros((len(table), self.width), order="F")
+        start = 0
+        for column, (_, values) in zip(self._columns, table.items(), strict=True):
+            column.write(values, inputs[:, start : start + column.width])
+            start += column.width
+        return inputs
+
+
+class _Number:
+    def __init__(self, values: Floats, encoding: Encoding) -> None:
+        known = values[~np.isnan(values)]
+        self.width = 1 if len(known) == len(values) else 2
+        known = known if len(known) else np.zeros(1)
+        self._median = float(np.median(known))
+        self._centre = float(known.mean()) if encoding == "scaled" else 0.0
+        self._scale = float(known.std()) if encoding == "scaled" and np.ptp(known) else 1.0
+
+    def write(self, column: "pd.Series[Any]", out: Floats) -> None:
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        blank = np.isnan(values)
+        out[:, 0] = (np.where(blank, self._median, values) - self._centre) / self._scale
+        if self.width == 2:
+            out[:, 1] = blank
+
+
+class _Category:
+    """Values are numbered by frequency; the two numbers after theirs stand for "other" and for a blank."""
+
+    def __init__(self, column: "pd.Series[Any]", targets: NDArray[Any], encoding: Encoding) -> None:
+        counts = column.value_counts()
+        # A value seen once, such as a name, would only let the model memorise its row.
+        common = counts[counts > 1].index[:MOST_CATEGORIES]
+        self._number_of = {value: number for number, value in enumerate(common.tolist())}
+        numbers = self._numbers(column)
+        seen = np.bincount(numbers, minlength=len(common) + 2)
+        self._ranks: Floats | None = None
+        if encoding == "ordinal":
+            # One imagined row at the overall mean puts what was never seen in the middle.
+            means = (np.bincount(numbers, targets, len(seen)) + targets.mean()) / (seen + 1)
+            self._ranks = means.argsort(kind="stable").argsort().astype(float)
+        self.width = 1 if encoding == "ordinal" else int(np.count_nonzero(seen))
+        self._is_seen = seen > 0
+        self._position = np.maximum(np.cumsum(self._is_seen) - 1, 0)
+
+    def write(self, column: "pd.Series[Any]", out: Floats) -> None:
+        numbers = self._numbers(column)
+        if self._ranks is not None:
+            out[:, 0] = self._ranks[numbers]
+        else:
+            out[np.arange(len(out)), self._position[numbers]] = self._is_seen[numbers]
+
+    def _numbers(self, column: "pd.Series[Any]") -> Ints:
+        values = column.array
+        if not isinstance(values, pd.Categorical):
+            values = pd.Categorical.from_codes(*column.factorize())
+        other = len(self._number_of)
+        numbers = [self._number_of.get(value, other) for value in values.categories.tolist()]
+        # A blank's code is -1, which picks the last.
+        return np.array([*numbers, other + 1], dtype=np.intp)[values.codes]
