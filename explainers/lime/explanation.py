@@ -1,0 +1,174 @@
+"""LIME on one row of a table, and the record that it leaves."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Row, Table
+from ..blackbox import BlackBox, Target
+from ..errors import InputError, require_choice, require_number
+from ..progress import report
+from ..result import INTERNAL, Explanation
+from ..schema import Schema
+from . import trust
+from .settings import KernelWidth, LimeSettings, Sampler, Spread, Units
+from .surrogate import Z95, Surrogate, fit_surrogate
+from .table import TableNeighbourhood, require_affordable, sample_around
+from .trace import trace_of
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class LimeExplanation(Explanation):
+    """A linear surrogate of the model near one point. Every Series is by feature, in the table's order."""
+
+    method: ClassVar[str] = "lime"
+
+    settings: LimeSettings
+    #: Per standard deviation of a number; for a category or bin, the effect of being as at the point.
+    weights: "pd.Series[float]"
+    #: weight ± 1.96 × stderr is a 95% interval for the mean weight over all seeds.
+    stderr: "pd.Series[float]"
+    #: Per raw unit; NaN for a category or bin.
+    raw_weights: "pd.Series[float]"
+    #: What each weight is the weight of, such as "age" or "28 < age ≤ 37".
+    terms: "pd.Series[str]"
+    #: 1 is the strongest. Weights that their intervals cannot tell apart share a rank.
+    ranks: "pd.Series[int]"
+    intercept: float
+    #: Weighted R² on samples left out of the fit.
+    r2: float
+    #: The surrogate's value at the point, and the model's (0 or 1 with hard labels).
+    surrogate_value: float
+    model_value: float
+    kernel_width: float
+    effective_samples: float
+    #: Reasons to doubt the weights, in words.
+    caveats: tuple[str, ...]
+
+    neighbourhood: TableNeighbourhood = field(metadata=INTERNAL)
+    surrogate: Surrogate = field(metadata=INTERNAL)
+    schema: Schema = field(metadata=INTERNAL)
+
+    @property
+    def intervals(self) -> pd.DataFrame:
+        """95% intervals, as columns `low` and `high`."""
+        return pd.DataFrame(
+            {"low": self.weights - Z95 * self.stderr, "high": self.weights + Z95 * self.stderr}
+        )
+
+    def predict(self, rows: Table | Row) -> Floats:
+        """The surrogate's answer for any rows. A blank number counts as the point's own value."""
+        design = self.neighbourhood.encode(self.schema.admitting(rows).encode(rows))
+        return self.surrogate.predict(np.nan_to_num(design))
+
+    def refit(self, **changes: Any) -> "LimeExplanation":
+        """The same samples with another `kernel_width`, `ridge` or `max_features`; no model call."""
+        for name in changes:
+            require_choice("A setting to refit", name, ["kernel_width", "ridge", "max_features"])
+        return replace(self, **_findings(self.neighbourhood, replace(self.settings, **changes), self.point))
+
+    def __repr__(self) -> str:
+        strongest = self.weights.abs().sort_values(ascending=False, kind="stable").index[:10]
+        tied = self.ranks.duplicated(keep=False) & (self.weights != 0)
+        pad = max(len(self.terms[name]) for name in strongest)
+        lines = [
+            f"LIME for {self.target}: model {self.model_value:.3g}, surrogate {self.surrogate_value:.3g}, "
+            f"held-out R² {self.r2:.2f}",
+            *self.caveats,
+            *(
+                f"  {self.terms[name]:<{pad}}  {self.weights[name]:+.3g} ± {Z95 * self.stderr[name]:.2g}"
+                + (f"  (tied at rank {self.ranks[name]})" if tied[name] else "")
+                for name in strongest
+            ),
+        ]
+        if more := len(self.weights) - len(strongest):
+            lines.append(f"  and {more} more")
+        return "\n".join(lines)
+
+
+def fit_lime(
+    box: BlackBox,
+    row: Row,
+    sampler: Sampler = "gaussian",
+    samples: int = 4096,
+    target: Hashable | None = None,
+    seed: int = 0,
+    *,
+    kernel_width: KernelWidth = None,
+    ridge: float = 1.0,
+    max_features: int | None = None,
+    hard_labels: bool = False,
+    noise: float = 1.0,
+    spread: Spread = "sd",
+    units: Units = "sd",
+) -> LimeExplanation:
+    """Explain one prediction by a linear model fitted to the model's answers nearby (Ribeiro et al., 2016).
+
+    `sampler` "gaussian" adds noise to the row: `noise` times each column's `spread` (standard deviation
+    or range), with distances and the ridge in `units` (standard deviations or raw). "quartile" draws each
+    column's real values and asks only whether they fall in the row's quartile. `target` is the class to
+    explain, by default the predicted one; `hard_labels` fits to "is that class predicted?" in place of its
+    score. `kernel_width` is σ in π = exp(−D²/σ²), and `max_features` the most weights that may be non-zero.
+    """
+    settings = LimeSettings(
+        sampler=sampler,
+        samples=samples,
+        kernel_width=kernel_width,
+        ridge=ridge,
+        max_features=max_features,
+        hard_labels=hard_labels,
+        noise=noise,
+        spread=spread,
+        units=units,
+    )
+    require_number("seed", seed, 0, whole=True)
+    require_affordable(box, settings)
+    run = box.fork(row)
+    x = run.schema.encode_row(row)
+    explained = run.target(x, target)
+    model_value = _hard_label(run, x, explained, target) if hard_labels else explained.value
+    near = sample_around(run, x, explained, settings, seed)
+    report(0.9, "Fitting the surrogate")
+    point = run.schema.values(x)
+    return LimeExplanation(
+        point=point,
+        target=explained,
+        seed=seed,
+        model_rows=run.model_rows,
+        model_value=model_value,
+        neighbourhood=near,
+        schema=run.schema,
+        **_findings(near, settings, point),
+    )
+
+
+def _hard_label(box: BlackBox, x: Floats, target: Target, asked: Hashable | None) -> float:
+    if box.task == "regression":
+        raise InputError("hard_labels needs a classifier, but the model is a regression.")
+    return float(asked is None or box.decisions(x[None])[0] == target.index)
+
+
+def _findings(near: TableNeighbourhood, settings: LimeSettings, point: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of an explanation that depend on the fit."""
+    surrogate = fit_surrogate(near, settings, path=True)
+    names = pd.Index(list(point))
+    weights, stderr = surrogate.weights * near.per_sd, surrogate.stderr * near.per_sd
+    return {
+        "settings": settings,
+        "weights": pd.Series(weights, names, name="weight"),
+        "stderr": pd.Series(stderr, names, name="stderr"),
+        "raw_weights": pd.Series(surrogate.weights * near.per_raw_unit, names, name="raw weight"),
+        "terms": pd.Series([term.label for term in near.terms], names, name="term"),
+        "ranks": pd.Series(trust.ranks(weights, stderr), names, name="rank"),
+        "intercept": surrogate.intercept,
+        "r2": surrogate.r2,
+        "surrogate_value": float(surrogate.predict(near.origin)),
+        "kernel_width": surrogate.width,
+        "effective_samples": surrogate.effective_samples,
+        "caveats": trust.caveats(near, surrogate),
+        "surrogate": surrogate,
+        "trace": trace_of(near, surrogate),
+    }

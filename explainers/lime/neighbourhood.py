@@ -1,0 +1,35 @@
+"""All that the surrogate's fit may know: the one input that tables and images have in common."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .settings import KernelWidth
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Neighbourhood:
+    """Samples z around a point x, with the model's answers."""
+
+    #: The interpretable features z′, shape (samples, features).
+    design: Floats
+    #: z′ at x itself.
+    origin: Floats
+    #: D(x, z) for each sample.
+    distances: Floats
+    #: f(z) for each sample.
+    answers: Floats
+    #: The samples come in independent blocks, at least two; this is the row where each ends.
+    block_ends: Ints
+    default_width: float
+
+    def width(self, asked: KernelWidth) -> float:
+        """The σ that a setting stands for."""
+        if asked == "distances":
+            return float(self.distances.std()) or self.default_width
+        return self.default_width if asked is None else float(asked)
+
+    def proximity(self, width: float) -> Floats:
+        """π(z) = exp(−D(x, z)² / σ²)."""
+        return np.exp(-np.square(self.distances / width))

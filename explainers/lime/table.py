@@ -1,0 +1,98 @@
+"""The adapter for tables: perturb a row, ask the model, and hand the fit a neighbourhood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..blackbox import BlackBox, Target
+from ..errors import InputError
+from ..progress import report
+from .neighbourhood import Neighbourhood
+from .settings import LimeSettings
+from .sobol import scrambled_points
+from .terms import Column, Match, Slope, Term, term_for
+
+MAX_FEATURES = 1000
+#: Samples × features; the run holds a few arrays of this size.
+MAX_VALUES = 30_000_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TableNeighbourhood(Neighbourhood):
+    terms: tuple[Term, ...]
+    #: The samples as the model got them, shape (samples, features).
+    codes: Floats
+    #: The class that the model gave each sample; all 0 for regression.
+    classes: Ints
+
+    @property
+    def per_sd(self) -> Floats:
+        """What turns a weight on the design into one per standard deviation."""
+        return np.array([term.sd / term.unit if isinstance(term, Slope) else 1.0 for term in self.terms])
+
+    @property
+    def per_raw_unit(self) -> Floats:
+        """What turns a weight on the design into one per raw unit; NaN where a feature has no unit."""
+        return np.array([1 / term.unit if isinstance(term, Slope) else np.nan for term in self.terms])
+
+    def encode(self, codes: Floats) -> Floats:
+        """Any rows as the surrogate sees them."""
+        return _encode(self.terms, codes)
+
+
+def require_affordable(box: BlackBox, settings: LimeSettings) -> None:
+    features = len(box.features)
+    if features > MAX_FEATURES:
+        raise InputError(f"LIME takes at most {MAX_FEATURES:,} features; this table has {features:,}.")
+    if settings.samples * features > MAX_VALUES:
+        raise InputError(
+            f"With {features:,} features, samples must be at most {MAX_VALUES // features:,}, "
+            f"not {settings.samples:,}."
+        )
+
+
+def sample_around(
+    box: BlackBox, point: Floats, target: Target, settings: LimeSettings, seed: int
+) -> TableNeighbourhood:
+    columns = box.memo("lime columns", lambda: [Column.of(codes) for codes in box.reference.T])
+    terms = tuple(
+        term_for(feature, column, code, settings)
+        for feature, column, code in zip(box.features, columns, point.tolist(), strict=True)
+    )
+    report(0.0, "Drawing samples")
+    codes, block_ends = scrambled_points(settings.samples, len(terms), seed)
+    for term, column in zip(terms, codes.T, strict=True):
+        column[:] = term.draw(column)
+
+    report(0.1, "Asking the model")
+    if settings.hard_labels:
+        classes = box.decisions(codes)
+        answers = (classes == target.index).astype(float)
+    else:
+        scores = box.scores(codes)
+        classes, answers = scores.argmax(axis=1), scores[:, target.index].copy()
+
+    design = _encode(terms, codes)
+    origin = np.array([isinstance(term, Match) for term in terms], dtype=float)
+    return TableNeighbourhood(
+        design=design,
+        origin=origin,
+        distances=np.linalg.norm(design - origin, axis=1),
+        answers=answers,
+        block_ends=block_ends,
+        default_width=_default_width(terms),
+        terms=terms,
+        codes=codes,
+        classes=classes,
+    )
+
+
+def _encode(terms: tuple[Term, ...], codes: Floats) -> Floats:
+    return np.stack([term.encode(column) for term, column in zip(terms, codes.T, strict=True)]).T
+
+
+def _default_width(terms: tuple[Term, ...]) -> float:
+    """√2 · 0.75√d, the lime package's kernel; in raw units a feature counts for its variance, not 1."""
+    size = sum((term.sd / term.unit) ** 2 if isinstance(term, Slope) else 1.0 for term in terms)
+    return 0.75 * float(np.sqrt(2 * size))
