@@ -4,6 +4,7 @@ Explainers call a model dozens of times, often on a few rows, so this does by ha
 millisecond what takes a ColumnTransformer several.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ Encoding = Literal["scaled", "ordinal"]
 
 #: A column's rarer values, like any that training never saw, count as one category.
 MOST_CATEGORIES = 20
+LARGEST = 1e30
 
 
 class Encoder:
@@ -57,7 +59,9 @@ class _Number:
     def write(self, column: "pd.Series[Any]", out: Floats) -> None:
         values = column.to_numpy(dtype=float, na_value=np.nan)
         blank = np.isnan(values)
-        out[:, 0] = (np.where(blank, self._median, values) - self._centre) / self._scale
+        scaled = (np.where(blank, self._median, values) - self._centre) / self._scale
+        # Trees compare in single precision, where a larger number would be infinite.
+        np.clip(scaled, -LARGEST, LARGEST, out=out[:, 0])
         if self.width == 2:
             out[:, 1] = blank
 
@@ -89,10 +93,21 @@ class _Category:
             out[np.arange(len(out)), self._position[numbers]] = self._is_seen[numbers]
 
     def _numbers(self, column: "pd.Series[Any]") -> Ints:
-        values = column.array
-        if not isinstance(values, pd.Categorical):
-            values = pd.Categorical.from_codes(*column.factorize())
         other = len(self._number_of)
-        numbers = [self._number_of.get(value, other) for value in values.categories.tolist()]
-        # A blank's code is -1, which picks the last.
-        return np.array([*numbers, other + 1], dtype=np.intp)[values.codes]
+        return look_up(column, self._number_of, unknown=other, blank=other + 1)
+
+
+def look_up(column: "pd.Series[Any]", number_of: Mapping[Any, int], *, unknown: int, blank: int) -> Ints:
+    """Each value's number, at the cost of one dictionary look-up for each distinct value."""
+    array = column.array
+    codes, values = (
+        (array.codes, array.categories) if isinstance(array, pd.Categorical) else column.factorize()
+    )
+    numbers = [number_of.get(value, unknown) for value in values.tolist()]
+    # A blank's code is -1, which picks the last.
+    return np.asarray(np.take([*numbers, blank], codes), dtype=np.intp)
+
+
+def class_positions(labels: "pd.Series[Any]", classes: Iterable[Any]) -> Ints:
+    """Each label's position in `classes`; -1 for a blank or any other value."""
+    return look_up(labels, {label: position for position, label in enumerate(classes)}, unknown=-1, blank=-1)

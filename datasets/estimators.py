@@ -63,7 +63,7 @@ def calibrated_svc(classes: NDArray[Any], penalty: float) -> Any:
             "A support vector machine needs at least 2 training rows of each class to estimate "
             "probabilities, and one class has only 1. Choose another model."
         )
-    svc = QuickSVC(C=penalty)
+    svc = QuickSVC(C=penalty, random_state=0)
     scorer = svc if len(counts) == 2 else OneVsRestClassifier(svc)
     return CalibratedClassifierCV(scorer, cv=min(5, int(counts.min())), ensemble=False)
 

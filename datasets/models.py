@@ -22,6 +22,8 @@ MOST_CLASSES = 50
 MOST_VALUES = 20_000_000
 #: A subsample keeps this many rows of each class, where it has them.
 FEWEST_OF_A_CLASS = 5
+#: However costly the model, a subsample has this many rows for each class, on average.
+ROWS_FOR_A_CLASS = 30
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,18 @@ class ModelKind:
     #: Beyond this it trains on a subsample, so that training takes seconds and predicting stays fast.
     most_rows: int
     regression_title: str | None = None
+    fits_each_class: bool = False
 
 
 MODELS = {
-    "linear": ModelKind("Logistic regression", "scaled", 100_000, "Linear regression"),
-    "polynomial": ModelKind("Polynomial logistic", "scaled", 25_000, "Polynomial regression"),
+    "linear": ModelKind("Logistic regression", "scaled", 100_000, "Linear regression", fits_each_class=True),
+    "polynomial": ModelKind(
+        "Polynomial logistic", "scaled", 25_000, "Polynomial regression", fits_each_class=True
+    ),
     "tree": ModelKind("Decision tree", "ordinal", 100_000),
     "forest": ModelKind("Random forest", "ordinal", 25_000),
-    "boosting": ModelKind("Boosted trees", "ordinal", 25_000),
-    "svm": ModelKind("Support vector machine", "scaled", 3_500),
+    "boosting": ModelKind("Boosted trees", "ordinal", 25_000, fits_each_class=True),
+    "svm": ModelKind("Support vector machine", "scaled", 3_500, fits_each_class=True),
     "neighbours": ModelKind("Nearest neighbours", "scaled", 3_500),
     "network": ModelKind("Neural network", "scaled", 100_000),
 }
@@ -67,9 +72,14 @@ def train(key: str, table: pd.DataFrame, labels: "pd.Series[Any]", task: Task) -
     targets = model.targets(labels)
     kind = MODELS[key]
     encoder = Encoder(table, targets, kind.encoding)
-    most_rows = min(kind.most_rows, MOST_VALUES // encoder.width)
+    classes = targets.astype(np.intp) if task == "classification" else np.zeros(len(table), np.intp)
+    class_count = int(classes.max()) + 1
+    # Past two classes, some kinds fit a model for each class.
+    fits = class_count if kind.fits_each_class and class_count > 2 else 1
+    most_rows = min(kind.most_rows, MOST_VALUES // encoder.width) // fits
+    most_rows = max(most_rows, ROWS_FOR_A_CLASS * class_count)
     if len(table) > most_rows:
-        kept = _subsample(targets if task == "classification" else np.zeros(len(table), int), most_rows)
+        kept = _subsample(classes, most_rows)
         model.note = f"Trained on {len(kept):,} of the {len(table):,} training rows, to stay fast."
         table, targets = table.iloc[kept], targets[kept]
     model.fit(estimator_for(key, task, targets), encoder, table, targets)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch.nn import functional
+from torch.optim.adam import adam
 
 from ..explainers.arrays import Floats
 from ..explainers.progress import report
@@ -15,6 +16,14 @@ HIDDEN = (32, 32)
 STEPS = 600
 BATCH_ROWS = 256
 LEARNING_RATE = 0.02
+ADAM: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "amsgrad": False,
+    "maximize": False,
+    "fused": True,
+}
 #: The penalty on squared weights, against the loss summed over all rows: small tables feel it most.
 PENALTY = {"classification": 0.1, "regression": 10.0}
 
@@ -36,22 +45,24 @@ class Network:
         self._biases = [torch.zeros(outputs) for outputs in sizes[1:]]
         parameters = [tensor.requires_grad_() for tensor in (*self._weights, *self._biases)]
         decay = PENALTY["classification" if self._classes else "regression"] / len(inputs)
-        optimiser = torch.optim.Adam(parameters, weight_decay=decay, fused=True)
+        # Adam as a function, with its state kept here: the class takes a second to import torch's compiler.
+        means, squares = ([torch.zeros_like(tensor) for tensor in parameters] for _ in range(2))
+        counts = [torch.zeros(()) for _ in parameters]
         x = torch.from_numpy(np.ascontiguousarray(inputs, dtype=np.float32))
         y = torch.tensor(targets, dtype=torch.long if self._classes else torch.float32)
         for step in range(STEPS):
             if step % 100 == 0:
                 report()
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - step / STEPS)
             batch = torch.randint(len(x), (BATCH_ROWS,), generator=generator)
             outputs = self._forward(x[batch])
             if self._classes:
                 loss = functional.cross_entropy(outputs, y[batch])
             else:
                 loss = functional.mse_loss(outputs[:, 0], y[batch])
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            optimiser.step()
+            gradients = list(torch.autograd.grad(loss, parameters))
+            rate = LEARNING_RATE * (1 - step / STEPS)
+            with torch.no_grad():
+                adam(parameters, gradients, means, squares, [], counts, lr=rate, weight_decay=decay, **ADAM)
         # In double precision a row's answer does not depend on the batch that it came in.
         self._weights = [tensor.detach().double() for tensor in self._weights]
         self._biases = [tensor.detach().double() for tensor in self._biases]

@@ -34,6 +34,11 @@ class QuickSVC(SVC):  # type: ignore[misc]
 
 
 class QuickSVR(SVR):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        # SVR takes no seed, yet without one its fit draws from NumPy's global generator.
+        self.random_state = 0
+
     def predict(self, inputs: Floats) -> Floats:
         return _kernel_sum(self, inputs)
 
@@ -41,7 +46,7 @@ class QuickSVR(SVR):  # type: ignore[misc]
 def _mean_leaf(forest: Any, inputs: Floats) -> Floats:
     rows = np.ascontiguousarray(inputs, dtype=np.float32)
     total = sum(each.tree_.predict(rows) for each in forest.estimators_)
-    return np.asarray(total).reshape(len(rows), -1) / len(forest.estimators_)
+    return np.asarray(total / len(forest.estimators_)).reshape(len(rows), -1)
 
 
 def _kernel_sum(svm: Any, inputs: Floats) -> Floats:

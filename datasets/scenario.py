@@ -1,7 +1,6 @@
 """A dataset with a fitted model: what every page starts from."""
 
 import threading
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +15,7 @@ from ..explainers.errors import require_choice
 from ..explainers.progress import report
 from .catalog import DATASETS
 from .dataset import Dataset
+from .encoding import class_positions
 from .models import EXACT, model_title, train
 from .toys import step_function
 from .trained import quantities
@@ -138,7 +138,7 @@ def _read_classification(
     margin = top_two[:, -1] - top_two[:, 0]
     truth, score, wrong = None, None, np.zeros(len(rows), dtype=bool)
     if labels is not None:
-        truth = _positions(labels, run.classes)
+        truth = class_positions(labels, run.classes)
         labelled = labels.notna().to_numpy()[rows]
         wrong = labelled & (answers[rows] != truth[rows])
         score = float(1 - wrong.sum() / labelled.sum()) if labelled.any() else None
@@ -163,10 +163,3 @@ def _read_regression(run: BlackBox, codes: Floats, labels: "pd.Series[Any] | Non
     # Well above the average there is something to explain.
     dullness = np.abs(predicted - np.quantile(predicted, 0.85))
     return _Reading(answers, truth, score, distance, np.where(errors > 0, errors, np.nan), dullness)
-
-
-def _positions(labels: "pd.Series[Any]", classes: Sequence[Hashable]) -> Ints:
-    codes, values = labels.factorize()
-    position_of = {label: position for position, label in enumerate(classes)}
-    # A blank's code is -1, which picks the last.
-    return np.array([*(position_of.get(value, -1) for value in values), -1], dtype=np.intp)[codes]

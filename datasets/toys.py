@@ -21,7 +21,7 @@ def sine() -> Examples:
 
 
 def step_function(rows: pd.DataFrame) -> Floats:
-    return (rows["x"] > 0).to_numpy(dtype=float)
+    return np.where(rows["x"] > 0, 1.0, 0.0)
 
 
 def step() -> Examples:
@@ -35,7 +35,7 @@ def wiggly() -> Examples:
     points = np.random.default_rng(0).random((200, 2))
     x1, x2 = points.T
     curve = 0.5 + 0.2 * np.sin(3 * np.pi * x1) + 0.06 * np.sin(7 * np.pi * x1)
-    return split(_labelled(points, x2 > curve), "class", 0.2)
+    return split(_labelled(points, x2 > curve), "class", 0.2, default_row=11)
 
 
 def blobs() -> Examples:

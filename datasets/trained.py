@@ -12,6 +12,7 @@ from ..explainers.arrays import Floats, Ints
 from ..explainers.errors import InputError
 from ..explainers.features import Feature
 from ..explainers.schema import require_columns
+from .encoding import class_positions
 
 
 class _TableModel:
@@ -48,13 +49,13 @@ class Classifier(_TableModel):
         self.classes_ = np.array(classes, dtype=object)
 
     def targets(self, labels: "pd.Series[Any]") -> Ints:
-        return pd.Index(self.classes_, dtype=object).get_indexer(pd.Index(labels, dtype=object))
+        return class_positions(labels, self.classes_)
 
     def predict_proba(self, rows: pd.DataFrame) -> Floats:
         return np.asarray(self.estimator.predict_proba(self._inputs(rows)), dtype=float)
 
     def predict(self, rows: pd.DataFrame) -> NDArray[Any]:
-        return self.classes_.take(self.predict_proba(rows).argmax(axis=1))
+        return np.asarray(self.classes_[self.predict_proba(rows).argmax(axis=1)])
 
 
 class Regressor(_TableModel):
@@ -69,9 +70,7 @@ class Regressor(_TableModel):
         return (quantities(labels) - self._centre) / self._scale
 
     def predict(self, rows: pd.DataFrame) -> Floats:
-        return (
-            np.asarray(self.estimator.predict(self._inputs(rows)), dtype=float) * self._scale + self._centre
-        )
+        return np.asarray(self.estimator.predict(self._inputs(rows)) * self._scale + self._centre)
 
 
 Trained = Classifier | Regressor
