@@ -3,5 +3,6 @@
 from .explainers.blackbox import BlackBox
 from .explainers.errors import InputError, ModelError, WhyboxError
 from .explainers.lime import fit_lime
+from .explainers.shapley import Background, shapley_values
 
-__all__ = ["BlackBox", "InputError", "ModelError", "WhyboxError", "fit_lime"]
+__all__ = ["Background", "BlackBox", "InputError", "ModelError", "WhyboxError", "fit_lime", "shapley_values"]

@@ -1,0 +1,133 @@
+"""The game of a model on a table: a player is a feature, or a group of them."""
+
+import copy
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import logit
+
+from ..arrays import Bools, Floats, Ints, Row, Table
+from ..blackbox import BlackBox, Target
+from ..errors import InputError, require_choice
+from ..schema import quoted, require_columns
+from .background import Background, counted
+from .game import Game, pieces
+
+#: "output" is the model's own: a probability, a score or a regression's prediction.
+Scale = Literal["output", "log-odds"]
+Groups = Mapping[str, Sequence[str]]
+
+#: Probabilities are held within this distance of 0 and 1 before log-odds are taken: ±13.8.
+PROBABILITY_CLIP = 1e-6
+
+
+class HybridGame(Game):
+    """g_b(S) is the model on a *hybrid*: the point's values in S, background row b's elsewhere.
+
+    The arguments are those of `shapley_values`, but the background is used whole, and is all of the box's
+    rows by default. There is one output (K = 1), or with `all_classes` one for each class in the box's order.
+    Log-odds are taken of each hybrid's probability, before the mean over the background.
+
+    For one coalition, `hybrids` gives the rows, `row_outputs` the model's answers and `values` their mean.
+    """
+
+    def __init__(
+        self,
+        box: BlackBox,
+        row: Row,
+        background: Background | Table | Row | None = None,
+        target: Hashable | None = None,
+        *,
+        scale: Scale = "output",
+        groups: Groups | None = None,
+        all_classes: bool = False,
+    ) -> None:
+        require_choice("scale", scale, ["output", "log-odds"])
+        if background is None:
+            background = Background.all_rows(box)
+        #: The box that this game asks: its `model_rows` is the cost so far, and its `schema` decodes hybrids.
+        self.run = box.fork(row) if isinstance(background, Background) else box.fork(row, background)
+        if not isinstance(background, Background):
+            codes = self.run.schema.encode(background)
+            background = Background.of(f"the {counted(len(codes))} given", codes)
+        if background.codes.shape[1] != len(box.features):
+            raise InputError("The background was made for a box with other features.")
+        #: The row explained, as codes.
+        self.point = self.run.schema.encode_row(row)
+        #: `player_of` gives each feature's player.
+        self.players, self.player_of = _players(self.run.schema.names, groups or {})
+        self.scale = scale
+        #: How many of the model's answers so far were clipped on the way to log-odds.
+        self.clipped_rows = 0
+        #: What each output is, with the model's own answer at the point.
+        self.targets = self._targets(target, all_classes)
+        if scale == "log-odds" and (unit := self.targets[0].unit) not in ("probability", "vote"):
+            raise InputError(f"Log-odds need probabilities, but the model gives a {unit}.")
+        self.full = self._scaled(np.array([[each.value for each in self.targets]]))[0]
+        self._adopt(background)
+
+    def against(self, background: Background) -> "HybridGame":
+        """The same point and outputs with another background. Asks the model nothing."""
+        game = copy.copy(self)
+        game._adopt(background)
+        return game
+
+    def hybrids(self, coalition: Bools) -> Floats:
+        """One coalition's hybrid of every background row, as codes: shape (B, features)."""
+        return self._mixed(self.background.codes, self._checked(coalition))
+
+    def outputs(self, rows: Ints, coalitions: Bools) -> Floats:
+        columns = [each.index for each in self.targets]
+        outputs = np.empty((len(rows), len(columns)))
+        for piece in pieces(len(rows), len(self.point)):
+            hybrids = self._mixed(self.background.codes[rows[piece]], coalitions[piece])
+            outputs[piece] = self._scaled(self.run.scores(hybrids)[:, columns])
+        return outputs
+
+    def _mixed(self, rows: Floats, coalitions: Bools) -> Floats:
+        grouped = len(self.players) < len(self.point)
+        return np.where(coalitions[:, self.player_of] if grouped else coalitions, self.point, rows)
+
+    def _adopt(self, background: Background) -> None:
+        self.background, self.weights = background, background.weights
+        unequal = (background.codes != self.point) & ~(np.isnan(background.codes) & np.isnan(self.point))
+        order = np.argsort(self.player_of, kind="stable")
+        firsts = self.player_of[order].searchsorted(np.arange(len(self.players)))
+        self.differs = np.logical_or.reduceat(unequal[:, order], firsts, axis=1)
+
+    def _targets(self, label: Hashable | None, all_classes: bool) -> tuple[Target, ...]:
+        first = self.run.target(self.point, label)
+        if not all_classes or first.label is None:
+            return (first,)
+        scores = self.run.scores(self.point[None])[0].tolist()
+        return tuple(
+            replace(first, index=index, label=each, value=scores[index])
+            for index, each in enumerate(self.run.classes)
+        )
+
+    def _scaled(self, scores: Floats) -> Floats:
+        if self.scale == "output":
+            return scores
+        held = scores.clip(PROBABILITY_CLIP, 1 - PROBABILITY_CLIP)
+        self.clipped_rows += int((held != scores).any(axis=1).sum())
+        return np.asarray(logit(held), dtype=float)
+
+
+def _players(features: list[str], groups: Groups) -> tuple[tuple[str, ...], Ints]:
+    """Players in the order of their first feature. A feature in no group plays alone."""
+    for name, members in groups.items():
+        if isinstance(members, str) or not len(members):
+            raise InputError(f"Group {name!r} must be a list of one or more features.")
+    grouped = [str(member) for members in groups.values() for member in members]
+    require_columns(features, grouped, "A group names")
+    if repeated := [name for name, count in Counter(grouped).items() if count > 1]:
+        raise InputError(f"A feature can be in one group only, but {quoted(repeated)} is listed twice.")
+    if taken := sorted(set(map(str, groups)) & set(features) - set(grouped)):
+        raise InputError(f"A group cannot have the name of a feature outside it: {quoted(taken)}.")
+    group_of = {str(member): str(name) for name, members in groups.items() for member in members}
+    number_of: dict[str, int] = {}
+    numbers = [number_of.setdefault(group_of.get(name, name), len(number_of)) for name in features]
+    return tuple(number_of), np.array(numbers)
