@@ -1,8 +1,20 @@
 """whybox: see why a model made a prediction."""
 
+from .explainers.anchors import Condition, Rule, find_anchor
 from .explainers.blackbox import BlackBox
 from .explainers.errors import InputError, ModelError, WhyboxError
 from .explainers.lime import fit_lime
 from .explainers.shapley import Background, shapley_values
 
-__all__ = ["Background", "BlackBox", "InputError", "ModelError", "WhyboxError", "fit_lime", "shapley_values"]
+__all__ = [
+    "Background",
+    "BlackBox",
+    "Condition",
+    "InputError",
+    "ModelError",
+    "Rule",
+    "WhyboxError",
+    "find_anchor",
+    "fit_lime",
+    "shapley_values",
+]

@@ -1,0 +1,107 @@
+"""`find_anchor`: grow a rule by beam search, loosen it, and certify it on fresh samples."""
+
+from typing import Any
+
+from ..arrays import Row
+from ..blackbox import BlackBox
+from ..progress import report
+from .beam import BeamSearch
+from .budget import DEFAULT_BUDGET, Budget, BudgetSpent
+from .loosen import loosen
+from .pools import Distribution
+from .problem import Problem
+from .result import Anchor, findings, sampler_for
+from .rule import Rule
+from .sampler import Sampler, Vocabulary, certificate_size, certify, margin
+from .settings import BeamSettings
+from .steps import Stopped
+from .vocabulary import TableVocabulary
+
+#: Each attempt's share of δ.
+ATTEMPTS = (1 / 2, 1 / 4, 1 / 8, 1 / 8)
+
+
+def find_anchor(
+    box: BlackBox,
+    row: Row,
+    threshold: float = 0.95,
+    seed: int = 0,
+    *,
+    delta: float = 0.05,
+    distribution: Distribution = "forced",
+    band: float | None = None,
+    budget: int = DEFAULT_BUDGET,
+    beam: int = 1,
+    epsilon: float = 0.15,
+    batched: bool = True,
+    batch: int = 100,
+    shortlist: int | None = 4,
+    loosen: bool = True,
+    max_conditions: int | None = None,
+) -> Anchor:
+    """A wide rule that `row` meets, under which the model keeps its answer `threshold` of the time.
+
+    The result is `certified` if fresh samples confirm that with confidence 1 − `delta`. Otherwise it holds
+    the best rule found, and its `verdict` says so. For a regression, the same answer is one within `band`
+    of the row's: by default half a standard deviation of the model's predictions.
+
+    `beam` rules are kept at each length, chosen by KL-LUCB to within `epsilon` from a `shortlist` of the
+    candidates (None races them all). A round pulls every contested arm in one call; with `batched=False` it
+    pulls two arms by `batch` samples each, as the paper does. `loosen=False` skips dropping and widening.
+
+    The trace is `Started`, then for each length `Proposed`, any `Screened`, a `Pulled` for each round and
+    `Kept`; then any `Loosened`, a `Stopped` if cut short, and a `Certificate`. After a failed certificate
+    the search may start again from that rule.
+    """
+    settings = BeamSettings(
+        threshold=threshold,
+        delta=delta,
+        distribution=distribution,
+        budget=budget,
+        beam=beam,
+        epsilon=epsilon,
+        batched=batched,
+        batch=batch,
+        shortlist=shortlist,
+        loosen=loosen,
+        max_conditions=max_conditions,
+    )
+    problem = Problem(box, row, band, budget)
+    sampler = sampler_for(problem, distribution, seed)
+    trace = search(sampler, TableVocabulary(problem), problem.empty_rule, settings, problem.budget)
+    return Anchor(search="beam", seed=seed, **findings(problem, sampler, settings, trace))
+
+
+def search(
+    sampler: Sampler, vocabulary: Vocabulary, rule: Rule, settings: BeamSettings, budget: Budget
+) -> list[Any]:
+    """The trace of a search from `rule`. It ends with the certificate, passed or not, of the rule to show."""
+    trace: list[Any] = []
+    beam = BeamSearch(sampler, vocabulary, settings, trace)
+    goal = settings.threshold + margin(settings.threshold)
+    size = certificate_size(settings.threshold, settings.budget)
+    for share in ATTEMPTS:
+        size = budget.reserved = min(size, budget.left)
+        found, stopped = None, None
+        try:
+            if anchor := beam.grow(rule, goal):
+                if settings.loosen:
+                    report(None, "Loosening the rule")
+                    samples = anchor.samples[: beam.panel]
+                    for step in loosen(sampler, vocabulary, anchor.candidate.rule, samples, goal):
+                        trace.append(step)
+                        found = step.rule
+            else:
+                stopped = Stopped("no candidates")
+        except BudgetSpent:
+            stopped = Stopped("budget")
+        rule = found or (beam.anchor and beam.anchor.candidate.rule) or beam.most_precise or rule
+        report(None, "Testing the rule on fresh samples")
+        budget.reserved = 0
+        certificate = certify(sampler, rule, settings.threshold, share * settings.delta, size)
+        trace += filter(None, [stopped, certificate])
+        # No finite sample certifies a precision of 1, so a flawless one is as good as it gets.
+        if certificate.passed or stopped or certificate.hits == certificate.samples or budget.left < 2 * size:
+            break
+        goal += (1 - goal) / 4
+    return trace

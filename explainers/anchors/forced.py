@@ -1,0 +1,108 @@
+"""The paper's distribution: a training row, with each value that breaks the rule redrawn from its column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..blackbox import BATCH_VALUES
+from .problem import Problem
+from .rule import Condition, Rule
+from .steps import Count
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class ForcedSamples:
+    rule: Rule
+    #: The training row that each sample starts from.
+    origins: Ints
+    #: The values of the rule's features, by column.
+    values: dict[int, Floats]
+    #: Samples with one id are the same row, and share one verdict. Ids up to `rows` are the training rows.
+    ids: Ints
+
+    def __getitem__(self, chosen: slice | Ints) -> "ForcedSamples":
+        values = {index: column[chosen] for index, column in self.values.items()}
+        return ForcedSamples(self.rule, self.origins[chosen], values, self.ids[chosen])
+
+
+class ForcedSampler:
+    finite = False
+
+    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
+        self._problem = problem
+        self._rng = rng
+        self._verdicts = np.full(problem.rows, UNKNOWN, dtype=np.int8)
+        self._next_id = problem.rows
+        self._complying: dict[Condition, Floats] = {}
+
+    def supports(self, rule: Rule) -> bool:
+        return True
+
+    def draw(self, rule: Rule, count: int) -> ForcedSamples:
+        origins = self._rng.integers(self._problem.rows, size=count)
+        return self.adapt(ForcedSamples(Rule(), origins, {}, origins), rule)
+
+    def adapt(self, samples: ForcedSamples, rule: Rule) -> ForcedSamples:
+        problem, values = self._problem, dict(samples.values)
+        changed = np.zeros(len(samples.ids), dtype=bool)
+        differing = set(rule.conditions) ^ set(samples.rule.conditions)
+        for name in sorted({condition.feature for condition in differing}):
+            index, new = problem.position[name], rule.on(name)
+            original = problem.columns[index][samples.origins]
+            complying = self._values_passing(new)
+            redrawn = complying[(self._rng.random(len(original)) * len(complying)).astype(np.intp)]
+            current = values.get(index, original)
+            if index in values:
+                # Where both rules allow both values, one is as likely as the other: keep the known one.
+                either = problem.passes(new, current) & problem.passes(samples.rule.on(name), redrawn)
+                redrawn = np.where(either, current, redrawn)
+            values[index] = np.where(problem.passes(new, original), original, redrawn)
+            changed |= values[index].view(np.int64) != current.view(np.int64)  # As bits, NaN equals NaN.
+        ids = np.where(changed, np.arange(self._next_id, self._next_id + len(changed)), samples.ids)
+        self._next_id += len(changed)
+        return ForcedSamples(rule, samples.origins, values, ids)
+
+    def agree(self, batches: Sequence[ForcedSamples]) -> list[Bools]:
+        if self._next_id > len(self._verdicts):
+            more = np.full(2 * self._next_id - len(self._verdicts), UNKNOWN, dtype=np.int8)
+            self._verdicts = np.concatenate([self._verdicts, more])
+        ids = np.concatenate([batch.ids for batch in batches])
+        unknown = np.flatnonzero(self._verdicts[ids] == UNKNOWN)
+        asked = np.sort(unknown[np.unique(ids[unknown], return_index=True)[1]])
+        self._problem.budget.require(len(asked))
+        starts = np.cumsum([0, *(len(batch.ids) for batch in batches)])
+        step = max(1, BATCH_VALUES // len(self._problem.point))
+        for chunk in (asked[start : start + step] for start in range(0, len(asked), step)):
+            parts = zip(batches, starts, pairwise(chunk.searchsorted(starts)), strict=False)
+            codes = [self.codes(batch[chunk[a:b] - start]) for batch, start, (a, b) in parts if a < b]
+            self._verdicts[ids[chunk]] = self._problem.agrees(np.concatenate(codes))
+        verdicts = self._verdicts[ids] == 1
+        return [verdicts[start:stop] for start, stop in pairwise(starts)]
+
+    def test(self, rule: Rule, count: int) -> Count:
+        (agrees,) = self.agree([self.draw(rule, count)])
+        return Count(int(agrees.sum()), count)
+
+    def codes(self, samples: ForcedSamples) -> Floats:
+        codes = self._problem.run.reference[samples.origins]
+        for index, column in samples.values.items():
+            codes[:, index] = column
+        return codes
+
+    def _values_passing(self, condition: Condition) -> Floats:
+        """The column's complying values; the point's own, if it has none."""
+        if (values := self._complying.get(condition)) is None:
+            index = self._problem.position[condition.feature]
+            column = self._problem.sorted[index]
+            if condition.categories is None and not condition.missing:
+                # A view: a wide table has thousands of these.
+                values = column[slice(*column.searchsorted([condition.low, condition.high], "right"))]
+            else:
+                values = column[self._problem.passes(condition, column)]
+            values = self._complying[condition] = values if len(values) else self._problem.point[[index]]
+        return values

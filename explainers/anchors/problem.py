@@ -1,0 +1,116 @@
+"""One point to anchor: what counts as the same answer, and what the training rows say of a rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Row, Table
+from ..blackbox import BlackBox, Target
+from ..errors import require_number
+from ..features import short_number
+from .budget import Budget
+from .rule import Condition, Rule
+
+#: A regression's default band is this many standard deviations of its predictions, on this many rows.
+BAND_SPREAD, BAND_ROWS = 0.5, 250
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The answer that a rule promises: the point's class, or a value within `band` of its prediction."""
+
+    target: Target
+    band: float | None
+
+    def __str__(self) -> str:
+        if self.band is None:
+            return str(self.target.label)
+        return f"{short_number(self.target.value)} ± {short_number(self.band)}"
+
+
+class Problem:
+    """A black box, forked for one run, and the point. `others` are tables whose categories it must know."""
+
+    def __init__(self, box: BlackBox, row: Row, band: float | None, budget: int, *others: Table) -> None:
+        if band is not None:
+            require_number("band", band, 0)
+        self.run = run = box.fork(row, *others)
+        self.schema = run.schema
+        self.point = run.schema.encode_row(row)
+        self.position = {name: index for index, name in enumerate(run.schema.names)}
+        self.budget = Budget(run, budget)
+        target = run.target(self.point)
+        if run.task != "regression":
+            band = None
+        elif band is None:
+            spread = run.scores(run.reference[:: -(-len(run.reference) // BAND_ROWS)]).std()
+            band = float(f"{BAND_SPREAD * spread:.2g}")
+        self.outcome = Outcome(target, band)
+        self.empty_rule = Rule((), run.schema)
+        #: The training codes, shape (features, rows), and each column sorted with its blanks last.
+        self.columns: Floats = box.memo("columns", lambda: np.ascontiguousarray(box.reference.T))
+        self.sorted: Floats = box.memo("sorted columns", lambda: np.sort(self.columns, axis=1))
+        self._present = box.memo("values present", lambda: (~np.isnan(self.columns)).sum(axis=1))
+        self._bits: dict[Condition, int] = {}
+
+    @property
+    def rows(self) -> int:
+        return len(self.run.reference)
+
+    def present(self, index: int) -> Floats:
+        """A column's values in order, without its blanks."""
+        return self.sorted[index, : self._present[index]]
+
+    def agrees(self, codes: Floats) -> Bools:
+        """Whether the model gives each row the point's answer."""
+        self.budget.require(len(codes))
+        target, band = self.outcome.target, self.outcome.band
+        if band is None:
+            return np.equal(self.run.decisions(codes), target.index)
+        # A model's last digits can depend on the size of the batch, which must not fail a band of 0.
+        return np.less_equal(
+            np.abs(self.run.scores(codes)[:, 0] - target.value), band + 1e-12 * abs(target.value)
+        )
+
+    def passes(self, condition: Condition, codes: Floats) -> Bools:
+        return condition.mask(codes, self.schema.features[self.position[condition.feature]])
+
+    def holds(self, condition: Condition) -> bool:
+        """Whether the point meets a condition."""
+        return bool(self.passes(condition, self.point[[self.position[condition.feature]]])[0])
+
+    def coverage(self, rule: Rule) -> float:
+        """The share of training rows that meet the rule: an exact count."""
+        inside = -1
+        for condition in rule.conditions:
+            inside &= self._rows_passing(condition)
+        return inside.bit_count() / self.rows if rule.conditions else 1.0
+
+    def share(self, condition: Condition) -> float:
+        return self._rows_passing(condition).bit_count() / self.rows
+
+    def area(self, rule: Rule) -> float:
+        """The volume of the bounding box of the training rows inside, over that of all training rows.
+
+        A categorical feature's extent is the number of its categories that occur.
+        """
+        inside = self.columns[:, rule.mask(self.columns.T, self.schema)]
+        if not inside.size:
+            return 0.0
+        whole = self.run.memo("extents", lambda: self._extents(self.columns))
+        return float(np.prod(self._extents(inside)[whole > 0] / whole[whole > 0]))
+
+    def _extents(self, columns: Floats) -> Floats:
+        extents: Floats = np.nan_to_num(np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1))
+        for index, feature in enumerate(self.schema.features):
+            if feature.is_categorical:
+                codes = np.fmin(columns[index], len(feature.categories)).astype(np.intp)
+                extents[index] = np.count_nonzero(np.bincount(codes))
+        return extents
+
+    def _rows_passing(self, condition: Condition) -> int:
+        """One bit a training row, so that a rule's coverage takes microseconds."""
+        if (bits := self._bits.get(condition)) is None:
+            passing = self.passes(condition, self.columns[self.position[condition.feature]])
+            bits = self._bits[condition] = int.from_bytes(np.packbits(passing).tobytes())
+        return bits
