@@ -1,0 +1,6 @@
+import { controlled } from "./modules/controls.mjs";
+import { opened, received } from "./modules/session.mjs";
+import "./modules/clicks.mjs";
+import "./modules/tooltip.mjs";
+
+window.whyboxLoaded({ opened, received, controlled });

@@ -1,0 +1,103 @@
+// Puts the view's Dash components into their slots, and turns a change to a control into a new URL.
+import { byId } from "./dom.mjs";
+import { emit } from "./events.mjs";
+import { pieces } from "./pieces.mjs";
+import { change, entries } from "./url.mjs";
+
+const SETTLE_MS = 250;
+
+// What each control last held, so that a value that the server set is not taken for the user's.
+const held = new Map();
+// What each slot's element last held.
+const filled = new Map();
+let settleTimer = null;
+let settling = null;
+
+const nameOf = (id) => JSON.stringify([id.param, id.key]);
+const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
+const isComponent = (node) => node?.namespace !== undefined;
+
+function* controlsIn(node) {
+  if (Array.isArray(node)) for (const child of node) yield* controlsIn(child);
+  else if (isComponent(node)) {
+    if (node.props.id?.param) yield node.props;
+    yield* controlsIn(node.props.children);
+  }
+}
+
+/** Dash names an element with a dictionary id by its JSON with sorted keys. */
+const elementOf = (id) => byId(JSON.stringify(id, Object.keys(id).sort()));
+const withoutValues = (tree) =>
+  JSON.stringify(tree, (_, node) => (node?.id?.param ? { ...node, value: null } : node));
+
+export function fillSlots() {
+  const focused = focusPath();
+  let rebuilt = false;
+  for (const id of new Set([...filled.keys(), ...pieces.slot.keys()])) {
+    const [target, tree, before] = [byId(id), pieces.slot.get(id) ?? [], filled.get(id)];
+    if (!target) continue;
+    const controls = [...controlsIn(tree)];
+    // Rebuilding would end a drag of the slider that is still settling.
+    if (settling && controls.some((control) => nameOf(control.id) === settling)) continue;
+    const shape = before?.tree === tree ? before.shape : withoutValues(tree);
+    const rebuild = before?.target !== target || before.shape !== shape;
+    filled.set(id, { target, tree, shape });
+    for (const { id: control, value } of controls) {
+      const differs = !same(held.get(nameOf(control)), value);
+      held.set(nameOf(control), value);
+      if (differs && !rebuild) dash_clientside.set_props(control, { value: value ?? null });
+    }
+    if (rebuild) dash_clientside.set_props(id, { children: structuredClone(tree) });
+    rebuilt ||= rebuild;
+  }
+  if (rebuilt && focused) requestAnimationFrame(() => restoreFocus(focused));
+}
+
+const FOCUSABLE = "button, input, a, [tabindex]";
+
+/** Where the focus is, as a slot and a position in it, to find again once the slot is rebuilt. */
+function focusPath() {
+  for (const { target } of filled.values()) {
+    const index = [...target.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+    if (index >= 0) return { target, index };
+  }
+}
+
+function restoreFocus({ target, index }) {
+  if (document.activeElement !== document.body) return;
+  target.querySelectorAll(FOCUSABLE)[index]?.focus({ preventScroll: true });
+}
+
+/** Move a control from a tool, without that counting as the user's change. */
+export function showControl(param, value, key = "") {
+  const id = ["", "quiet", "live"].map((mode) => ({ param, key, mode })).find(elementOf);
+  if (!id) return;
+  held.set(nameOf(id), value);
+  dash_clientside.set_props(id, { value });
+}
+
+export function controlled(inputs) {
+  for (const { id, value } of inputs) {
+    if (!held.has(nameOf(id)) || same(held.get(nameOf(id)), value)) continue;
+    held.set(nameOf(id), value);
+    const given = value === "" ? null : (value ?? null);
+    const commit = () => {
+      settling = null;
+      change({ [id.param]: id.key ? { ...entries(id.param), [id.key]: given } : given }, { quiet: !!id.mode });
+    };
+    if (id.mode !== "live") {
+      commit();
+      continue;
+    }
+    emit("control", { ...id, value });
+    settling = nameOf(id);
+    clearTimeout(settleTimer);
+    const settle = () => (pointerIsDown ? (settleTimer = setTimeout(settle, 50)) : commit());
+    settleTimer = setTimeout(settle, SETTLE_MS);
+  }
+}
+
+let pointerIsDown = false;
+for (const name of ["pointerdown", "pointerup", "pointercancel"]) {
+  addEventListener(name, () => (pointerIsDown = name === "pointerdown"), { capture: true });
+}

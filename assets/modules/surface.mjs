@@ -1,0 +1,106 @@
+// A surface is a Plotly figure with an overlay on its plot area: a canvas for marks, and handles.
+import { palette } from "./colors.mjs";
+import { byId, element, outdated } from "./dom.mjs";
+import { emit } from "./events.mjs";
+import { drawFigure } from "./figures.mjs";
+import { drawHandles, isDragging } from "./handles.mjs";
+import { drawMark } from "./marks.mjs";
+import { pieces } from "./pieces.mjs";
+import { mark, markNames } from "./scene.mjs";
+import { hideTip, showTip } from "./tooltip.mjs";
+import { change } from "./url.mjs";
+
+const REACH = 10;
+const STALE_ALPHA = 0.3;
+
+/** The plot area of a surface, and the maps between its pixels and its data. Null if it has no fixed axes. */
+export function plotArea(id) {
+  const layout = pieces.figure.get(id)?.layout;
+  const surface = byId(id);
+  if (!surface || !layout?.xaxis.range || !layout.yaxis.range) return null;
+  const { t, r, b, l } = layout.margin;
+  const bounds = surface.getBoundingClientRect();
+  const [width, height] = [surface.clientWidth - l - r, surface.clientHeight - t - b];
+  const [[x0, x1], [y0, y1]] = [layout.xaxis.range, layout.yaxis.range];
+  return {
+    key: [width, height, x0, x1, y0, y1].join(),
+    ...{ width, height, x0, x1, y0, y1, left: bounds.left + l, top: bounds.top + t, inset: { left: l, top: t } },
+    px: (x) => ((x - x0) / (x1 - x0)) * width,
+    py: (y) => ((y1 - y) / (y1 - y0)) * height,
+    x: (px) => x0 + (px / width) * (x1 - x0),
+    y: (py) => y1 - (py / height) * (y1 - y0),
+  };
+}
+
+/** The index of the dot of this mark nearest to a pointer event, if one is within reach; else -1. */
+export function dotAt(name, event) {
+  const dots = mark(name);
+  const area = plotArea(dots.surface);
+  let [nearest, least] = [-1, REACH];
+  for (let index = 0; area && dots.alpha && index < (dots.count ?? dots.x.length); index++) {
+    const across = area.left + area.px(dots.x[index]) - event.clientX;
+    const distance = Math.hypot(across, area.top + area.py(dots.y[index]) - event.clientY);
+    if (distance < least && (!dots.only || dots.only[index])) [nearest, least] = [index, distance];
+  }
+  return nearest;
+}
+
+function linkAt(surface, event) {
+  if (isDragging() || event.target.closest(".handle")) return null;
+  for (const [name, { link, surface: id }] of pieces.mark) {
+    const index = link && id === surface.id ? dotAt(name, event) : -1;
+    if (index >= 0) return { param: link[0], value: link[1][index] };
+  }
+  return null;
+}
+
+function build(surface, resizes) {
+  element("div", "figure", surface);
+  element("canvas", "", element("div", "overlay", surface));
+  resizes.observe(surface);
+  let pointing = false;
+  surface.addEventListener("pointermove", (event) => {
+    const link = linkAt(surface, event);
+    const { clientX: x, clientY: y } = event;
+    if (link) showTip(`${link.param} ${link.value}`, { left: x, right: x, top: y - 6, bottom: y + 12 });
+    else if (pointing) hideTip();
+    pointing = surface.classList.toggle("pointing", link !== null);
+    emit("hover", { surface: surface.id, event });
+  });
+  surface.addEventListener("pointerleave", () => emit("hover", { surface: surface.id, event: null }));
+  surface.addEventListener("click", (event) => {
+    const link = linkAt(surface, event);
+    if (link) change({ [link.param]: link.value });
+    else if (!event.target.closest(".handle")) emit("click", { surface: surface.id, event });
+  });
+}
+
+export function drawSurface(surface, resizes) {
+  if (!surface.firstChild) build(surface, resizes);
+  if (!surface.clientWidth) return;
+  const [figure, overlay] = surface.children;
+  drawFigure(figure, pieces.figure.get(surface.id), surface.clientWidth, surface.clientHeight);
+  const area = plotArea(surface.id);
+  overlay.hidden = !area || area.width < 1 || area.height < 1;
+  if (overlay.hidden) return;
+
+  const stale = ["working", "stopped"].includes(document.body.dataset.state);
+  const marks = markNames()
+    .filter((name) => pieces.mark.get(name).surface === surface.id)
+    .map((name) => ({ name, ...mark(name) }))
+    .sort((a, b) => a.z - b.z);
+  if (!outdated(overlay, area.key, palette(), stale, ...marks.flatMap(Object.values))) return;
+  for (const each of marks) each.alpha *= stale && each.goes_stale ? STALE_ALPHA : 1;
+
+  const { width, height, inset } = area;
+  overlay.style.cssText = `left:${inset.left}px;top:${inset.top}px;width:${width}px;height:${height}px`;
+  const canvas = overlay.firstChild;
+  if (outdated(canvas, width, height, devicePixelRatio)) {
+    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  }
+  const pen = canvas.getContext("2d");
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, width, height);
+  for (const each of marks) if (each.alpha > 0 && each.kind !== "Handle") drawMark(pen, area, each);
+  drawHandles(overlay, area, marks.filter((each) => each.kind === "Handle"), () => plotArea(surface.id));
+}

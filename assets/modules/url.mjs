@@ -1,0 +1,78 @@
+// The URL is the state: everything that the user changes comes through here.
+import { emit } from "./events.mjs";
+import { pieces } from "./pieces.mjs";
+
+let scopes = {};
+let shownPath = location.pathname;
+
+export const setScopes = (declared) => (scopes = declared);
+
+/** The query without the player's step, which is no business of the server's. */
+export function search() {
+  const params = new URLSearchParams(location.search);
+  params.delete("step");
+  return params.size ? `?${params}` : "";
+}
+
+const written = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
+
+/**
+ * Set params; null drops one. `replace` keeps the change out of the Back history, `quiet` dims only what
+ * needs the model, and `gentle` lets a view that is on its way arrive first.
+ */
+export function change(changes, { replace = false, quiet = false, gentle = false } = {}) {
+  const params = new URLSearchParams(search());
+  for (const [name, value] of pieces.pin) if (!params.has(name)) params.set(name, value);
+  const dropped = new Set();
+  if ("dataset" in changes) dropped.add("dataset");
+  if (["dataset", "row", "point"].some((name) => name in changes)) dropped.add("point");
+  for (const name of [...params.keys()]) if (dropped.has(scopes[name])) params.delete(name);
+  if ("row" in changes) params.delete("point");
+  if ("dataset" in changes) pieces.pin.clear();
+  if (dropped.size && !("point" in changes)) pieces.base.clear();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null) params.delete(name);
+    else params.set(name, written(value));
+    if (value === null) pieces.base.delete(name);
+    else if (pieces.base.has(name)) pieces.base.set(name, value);
+  }
+  const target = params.size ? `?${params}` : location.pathname;
+  history[replace || target === location.search ? "replaceState" : "pushState"](null, "", target);
+  emit("url", { quiet, gentle });
+}
+
+/** The present entries of a param that holds a JSON object. */
+export function entries(name) {
+  if (pieces.base.has(name)) return pieces.base.get(name);
+  try {
+    return { ...JSON.parse(new URLSearchParams(location.search).get(name)) };
+  } catch {
+    return {};
+  }
+}
+
+export function rememberStep(step) {
+  const params = new URLSearchParams(search());
+  if (step !== null) params.set("step", step + 1);
+  history.replaceState(null, "", params.size ? `?${params}` : location.pathname);
+}
+
+/** The step in the URL, from 0; NaN where there is none. */
+export const rememberedStep = () => Number.parseInt(new URLSearchParams(location.search).get("step")) - 1;
+
+export function goTo(path, query = search()) {
+  history.pushState(null, "", path + query);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+// Dash Pages would rebuild the whole page for a new query, so it hears only of a new path.
+addEventListener(
+  "popstate",
+  (event) => {
+    const samePage = location.pathname === shownPath;
+    shownPath = location.pathname;
+    if (samePage) event.stopImmediatePropagation();
+    emit(samePage ? "url" : "leaving", {});
+  },
+  { capture: true },
+);

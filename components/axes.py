@@ -1,0 +1,96 @@
+"""A feature laid along an axis. Categories sit at 0, 1, 2, …; blanks get a lane of their own at the start."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..explainers.arrays import Floats
+from ..explainers.features import Feature, short_number
+from .figures.base import axis, literal
+
+PADDING = 0.05
+LONGEST_TICK = 18
+
+
+@dataclass(frozen=True)
+class Axis:
+    feature: Feature
+    #: The feature's position; None for the model's output, which is the y axis of a line.
+    index: int | None
+    low: float
+    high: float
+    #: Where blanks are drawn, if there are any. Their lane ends at `start`.
+    blank: float | None = None
+
+    @classmethod
+    def of(cls, feature: Feature, index: int | None, codes: Floats, holding: float = np.nan) -> "Axis":
+        """Wide enough for `codes` and for `holding`, which stretches it only from outside the padding."""
+        known = codes[~np.isnan(codes)]
+        low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+        pad = PADDING * (high - low) or 0.5
+        if feature.is_categorical:
+            low, high, pad = 0, len(feature.categories) - 1, 0.5
+        elif feature.kind == "integer":
+            pad = max(pad, 0.5)
+        if holding < low - pad or holding > high + pad:
+            return cls.of(feature, index, np.append(codes, holding))
+        low, high = low - pad, high + pad
+        if len(known) == len(codes):
+            return cls(feature, index, low, high)
+        lane = 1.0 if feature.is_categorical else 0.08 * (high - low)
+        return cls(feature, index, low - lane, high, low - lane / 2)
+
+    @property
+    def start(self) -> float:
+        """Where real values begin."""
+        return self.low if self.blank is None else 2 * self.blank - self.low
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.feature.kind != "numeric"
+
+    def position(self, codes: Any) -> Any:
+        """Where values are drawn: at their code, or in the lane for blanks."""
+        return np.where(np.isnan(codes), self.low if self.blank is None else self.blank, codes)[()]
+
+    def scatter(self, codes: Floats) -> Floats:
+        """Positions for dots: spread within a whole number's cell, so that they do not hide each other."""
+        spread = np.where(np.isnan(codes), 0.35 * (self.start - self.low), 0.35 * self.is_discrete)
+        noise = np.random.default_rng(self.index or 0).uniform(-1, 1, len(codes))
+        return np.asarray(self.position(codes) + spread * noise)
+
+    def code(self, positions: Floats) -> Floats:
+        """The values that positions stand for."""
+        codes = np.round(positions) if self.is_discrete else positions
+        if self.feature.is_categorical:
+            codes = np.clip(codes, 0, len(self.feature.categories) - 1)
+        return np.where(positions < self.start, np.nan, codes)
+
+    def for_browser(self) -> dict[str, Any]:
+        labels = (
+            [str(category) for category in self.feature.categories] if self.feature.is_categorical else None
+        )
+        name = None if self.index is None else self.feature.name
+        ends = {"low": self.low, "high": self.high, "start": self.start, "blank": self.blank}
+        return {"name": name, "discrete": self.is_discrete, "labels": labels, **ends}
+
+    def ticks(self) -> dict[float, str]:
+        if self.feature.is_categorical:
+            names = [str(category) for category in self.feature.categories]
+            short = [name if len(name) <= LONGEST_TICK else name[: LONGEST_TICK - 1] + "…" for name in names]
+            ticks = {float(code): name for code, name in list(enumerate(short))[:: len(short) // 25 + 1]}
+        else:
+            rough = (self.high - self.start) / 8
+            steps = 10.0 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
+            step = max(float(steps[steps >= rough][0]), float(self.is_discrete))
+            values = np.arange(np.ceil(self.start / step), np.floor(self.high / step) + 1) * step
+            digits = max(4, int(np.log10(max(abs(self.low), abs(self.high)) / step)) + 2)
+            ticks = {float(value): short_number(value, digits) for value in values}
+        return ticks if self.blank is None else {self.blank: "missing", **ticks}
+
+    def plotly(self, **options: Any) -> dict[str, Any]:
+        ticks = self.ticks()
+        labels = {"tickvals": list(ticks), "ticktext": [literal(text) for text in ticks.values()]}
+        span = (self.low, self.high)
+        return axis(self.feature.name, span, showgrid=False, ticks="outside", ticklen=4, **labels, **options)

@@ -1,0 +1,140 @@
+"""The card that chooses the dataset, the model and the point."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ..datasets.catalog import DATASETS
+from ..datasets.models import model_title
+from ..explainers.features import short_number
+from . import controls
+from .subject import DATASET, MODEL, POINT, ROW, SEED, Subject, has_blanks, read_choice, read_subject
+from .view import View
+from .widgets import action, attributes, card, class_name, fold, note, term
+
+#: The editor has a field for each feature, and hundreds of fields would slow every redraw.
+MOST_EDITABLE = 60
+
+
+def choices_card() -> html.Section:
+    return card(
+        "What to explain",
+        html.Div(id="choice", className="fields"),
+        html.Div(id="score", className="goes-stale"),
+        html.Div(id="point-choice", className="fields"),
+        fold("Edit its values", html.Div(id="point-editor", className="fields editor")),
+        html.Div(id="answer", className="goes-stale"),
+    )
+
+
+def choose(view: View) -> Subject:
+    """Fill the card, and return what the URL asks to have explained."""
+    dataset, model = read_choice(view.query)
+    entry = DATASETS[dataset]
+    groups: dict[str, dict[str, str]] = {}
+    for key, each in DATASETS.items():
+        groups.setdefault(each.group, {})[key] = each.title
+    view.slot(
+        "choice",
+        controls.select(DATASET, term("Dataset", entry.about), dataset, groups),
+        controls.select(MODEL, "Model", model, {key: model_title(key, entry.task) for key in entry.models}),
+    )
+    view.flush()
+    subject = read_subject(view.query)
+    view.pin(ROW, subject.row)
+    view.slot("score", _score(subject))
+    view.slot("point-choice", _point_choice(subject))
+    view.slot("point-editor", *_editor(subject))
+    view.slot("answer", *_answer(subject))
+    view.base(
+        POINT, {subject.box.features[index].name: _link_value(subject, index) for index, _ in subject.edits}
+    )
+    view.flush()
+    return subject
+
+
+def seed_control(subject: Subject) -> Any:
+    return controls.number(SEED, term("Seed"), subject.seed, min=0, allowDecimal=False)
+
+
+def _score(subject: Subject) -> Any:
+    chosen = subject.scenario
+    if chosen.score is None:
+        return None
+    score = f"{chosen.score:.1%}" if chosen.dataset.task == "classification" else f"{chosen.score:.2f}"
+    return note(term("Held-out"), f" {chosen.score_name} {score}", f". {chosen.note}" if chosen.note else "")
+
+
+def _point_choice(subject: Subject) -> html.Div:
+    chosen = subject.scenario
+    regression = chosen.dataset.task == "regression"
+    others = np.random.default_rng([subject.seed, subject.row]).integers(len(chosen.codes), size=8)
+    origin = "held out" if chosen.dataset.held_out[subject.row] else "training"
+    summary = f"Row {subject.row:,} · {'moved' if subject.edits else origin}"
+    picker = html.Button(summary, className="button picker", **attributes(data_open="row-table"))
+    undo = action("Put it back", {POINT.name: None}, "Return to the row's own values", "link")
+    shortcuts = [
+        _shortcut(subject, "Typical", chosen.near_boundary, "A row with a middling prediction")
+        if regression
+        else _shortcut(subject, "Borderline", chosen.near_boundary, "A row near the model's boundary"),
+        _shortcut(subject, "Mistake", chosen.misclassified, "A held-out row that the model gets wrong"),
+        _shortcut(subject, "Random", [row for row in others if row != subject.row], "Any other row"),
+    ]
+    return controls.field(
+        ["Point", *[undo] * bool(subject.edits)], picker, html.Div(shortcuts, className="shortcuts")
+    )
+
+
+def _shortcut(subject: Subject, label: str, candidates: Any, tip: str) -> html.Button:
+    """Each press goes on to the next candidate."""
+    rows = [int(row) for row in candidates[:50]]
+    if not rows:
+        return action(label, {}, f"{tip}: there is none")
+    following = rows[(rows.index(subject.row) + 1) % len(rows)] if subject.row in rows else rows[0]
+    return action(label, {ROW.name: following}, tip)
+
+
+def _link_value(subject: Subject, index: int) -> Any:
+    feature = subject.box.features[index]
+    value = feature.value(subject.point[index])
+    return str(value) if feature.is_categorical and value is not None else value
+
+
+def _editor(subject: Subject) -> Sequence[Any]:
+    fields = []
+    for index, feature in enumerate(subject.box.features[:MOST_EDITABLE]):
+        value = _link_value(subject, index)
+        if feature.is_categorical:
+            options = {str(category): str(category) for category in feature.categories}
+            blank = {"clearable": has_blanks(subject.scenario, index), "placeholder": "missing"}
+            fields.append(
+                controls.select(POINT, feature.name, value, options, feature.name, size="xs", **blank)
+            )
+        else:
+            props = {"placeholder": "missing", "allowDecimal": feature.kind == "numeric"}
+            fields.append(controls.number(POINT, feature.name, value, feature.name, **props))
+    if len(subject.box.features) > MOST_EDITABLE:
+        fields.append(note("To change a later feature, put it on an axis and drag the point."))
+    return fields
+
+
+def _answer(subject: Subject) -> Sequence[Any]:
+    target, truths = subject.target, subject.scenario.truth
+    truth = (
+        None if truths is None or subject.edits or not truths[subject.row] >= -np.inf else truths[subject.row]
+    )
+    answer: list[Any]
+    if target.label is None:
+        answer = [short_number(target.value)]
+        remark = None if truth is None else note(f"The true value is {short_number(float(truth))}.")
+    else:
+        sure = {"probability": f"{target.value:.0%}", "score": f"score {target.value:.3g}"}.get(
+            target.unit, ""
+        )
+        answer = [class_name(target.index, target.label), html.Span(f" {sure}", className="confidence")]
+        remark = None
+        if truth is not None and 0 <= truth != target.index:
+            remark = note("It is really ", class_name(int(truth), subject.box.classes[int(truth)]), ".")
+    return [html.Div("The model says", className="label"), html.Div(answer, id="prediction"), remark]

@@ -1,0 +1,90 @@
+"""The paged table in which any row can be picked."""
+
+import json
+import math
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from ..explainers.features import short_number
+from .query import Query
+from .subject import ROW, Subject, read_subject
+from .widgets import action, attributes, class_name, note
+
+PAGE_ROWS = 12
+MOST_COLUMNS = 40
+
+
+def row_table() -> Any:
+    go_to = dmc.NumberInput(
+        id="row-number", placeholder="Go to row", debounce=True, hideControls=True, allowDecimal=False, w=120
+    )
+    return html.Div(
+        [
+            dcc.Store(id="row-table-query"),
+            dmc.Modal(
+                [
+                    html.Div(id="row-table-body", className="table-scroll"),
+                    dmc.Group(
+                        [dmc.Pagination(id="row-page", total=1), go_to], justify="space-between", mt="md"
+                    ),
+                ],
+                id="row-table",
+                title="Pick a row",
+                size="min(1200px, 94vw)",
+                closeButtonProps=attributes(aria_label="Close"),
+            ),
+        ]
+    )
+
+
+def register_row_table(app: Dash) -> None:
+    @app.callback(
+        Output("row-table-body", "children"),
+        Output("row-page", "total"),
+        Output("row-page", "value"),
+        Input("row-table-query", "data"),
+        Input("row-page", "value"),
+        Input("row-number", "value"),
+        State("row-table", "opened"),
+        prevent_initial_call=True,
+    )
+    def turn_page(opened_on: dict[str, Any] | None, page: int | None, sought: Any, opened: bool) -> Any:
+        if not opened_on or not opened:
+            return no_update
+        subject = read_subject(Query(opened_on["search"]))
+        count = len(subject.scenario.codes)
+        marked = subject.row
+        if ctx.triggered_id == "row-number" and isinstance(sought, int):
+            marked = min(max(sought, 0), count - 1)
+        if ctx.triggered_id != "row-page" or not page:
+            page = marked // PAGE_ROWS + 1
+        rows = range(count)[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]
+        return _table(subject, rows, marked), math.ceil(count / PAGE_ROWS), page
+
+
+def _table(subject: Subject, rows: range, marked: int) -> list[Any]:
+    chosen, features = subject.scenario, subject.box.features[:MOST_COLUMNS]
+
+    def outcome(code: float) -> Any:
+        if not subject.box.classes:
+            return short_number(float(code))
+        return class_name(int(code), subject.box.classes[int(code)]) if code >= 0 else ""
+
+    def line(row: int) -> html.Tr:
+        cells = [
+            action(f"{row:,}", {ROW.name: row}, look="link"),
+            "held out" if chosen.dataset.held_out[row] else "training",
+            outcome(chosen.answers[row]),
+            "" if chosen.truth is None else outcome(chosen.truth[row]),
+            *(feature.text(code) for feature, code in zip(features, chosen.codes[row], strict=False)),
+        ]
+        pick = attributes(data_set=json.dumps({ROW.name: row}))
+        return html.Tr([html.Td(cell) for cell in cells], className="lit" * (row == marked), **pick)
+
+    names = ["Row", "Split", "Model says", "Truth", *(feature.name for feature in features)]
+    head = html.Thead(html.Tr([html.Th(name) for name in names]))
+    table = html.Table([head, html.Tbody([line(row) for row in rows])], className="table")
+    hidden = len(subject.box.features) - len(features)
+    return [table, note(f"{hidden:,} more columns are not shown.")] if hidden else [table]

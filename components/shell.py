@@ -1,0 +1,43 @@
+"""What surrounds every page: the theme, the navigation and the stores that the browser's code talks to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dash
+import dash_mantine_components as dmc
+from dash import dcc, html
+
+from .page import Page
+from .row_table import row_table
+from .theme import MANTINE_THEME
+from .widgets import attributes, card
+
+
+def shell(pages: Sequence[Page]) -> Any:
+    scheme = dmc.ColorSchemeToggle(
+        lightIcon="☀", darkIcon="☾", variant="default", size=34, **attributes(aria_label="Light or dark")
+    )
+    copy_link = html.Button("Copy link", id="copy-link", className="button")
+    header = html.Header(
+        [
+            page_link("/", "whybox", "brand"),
+            html.Nav([page_link(page.path, page.name) for page in pages]),
+            html.Div([copy_link, scheme], className="header-actions"),
+        ]
+    )
+    stores = [dcc.Store(id="view-request"), dcc.Store(id="view-response")]
+    return dmc.MantineProvider(
+        [header, html.Main(dash.page_container), row_table(), *stores],
+        theme=MANTINE_THEME,
+        defaultColorScheme="auto",
+    )
+
+
+def page_link(path: str, label: Any, look: str = "") -> html.A:
+    """A link to a page, which keeps the dataset, model and point."""
+    return html.A(label, href=dash.get_relative_path(path), className=look, **attributes(data_page=path))
+
+
+def not_found(**query: str) -> html.Div:
+    message = card(None, html.H1("There is no page at this address"), page_link("/", "Go to the overview"))
+    return html.Div(message, className="lone")

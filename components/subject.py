@@ -1,0 +1,102 @@
+"""What is being explained: the dataset, model and point that every page shares."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..datasets.catalog import DATASETS
+from ..datasets.scenario import Scenario, scenario
+from ..explainers.arrays import Floats
+from ..explainers.blackbox import BlackBox, Target
+from ..explainers.features import Feature
+from .query import Query, mapping_param, text_param, whole_param
+
+DATASET = text_param("dataset")
+MODEL = text_param("model", "dataset")
+ROW = whole_param("row", 0, 10**9, "dataset")
+#: Values that replace the row's own, by feature.
+POINT = mapping_param("point", "dataset")
+SEED = whole_param("seed", 0, 2**32 - 1)
+
+DEFAULT_DATASET = "moons"
+#: Trees work in float32, and a polynomial of anything larger overflows it.
+LARGEST_VALUE = 1e15
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Hashable, so that a page can keep an explanation with `lru_cache` while only its display changes."""
+
+    scenario: Scenario
+    row: int
+    #: (feature position, code or None for missing) for each value that differs from the row's.
+    edits: tuple[tuple[int, float | None], ...]
+    seed: int
+    #: The point's codes.
+    point: Floats = field(compare=False)
+
+    @property
+    def box(self) -> BlackBox:
+        return self.scenario.box
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The point as the explainers' `row`."""
+        return self.box.schema.to_frame(self.point[None])
+
+    @cached_property
+    def target(self) -> Target:
+        """The predicted class, or the predicted value."""
+        return self.box.target(self.point)
+
+
+def read_choice(query: Query) -> tuple[str, str]:
+    """The keys of the dataset and the model, which need no training to know."""
+    dataset = query.read(DATASET, DEFAULT_DATASET, DATASETS)
+    models = DATASETS[dataset].models
+    return dataset, query.read(MODEL, models[0], models)
+
+
+def read_subject(query: Query) -> Subject:
+    chosen = scenario(*read_choice(query))
+    row = query.read(ROW, chosen.default_row, range(len(chosen.codes)))
+    point = chosen.codes[row].copy()
+    edits: dict[int, float | None] = {}
+    for name, value in query.read(POINT, {}).items():
+        try:
+            if name not in chosen.box.schema.names:
+                raise ValueError(f"names “{name[:40]}”, which is not a feature of this dataset")
+            index = chosen.box.schema.index(name)
+            code = _code(chosen.box.features[index], value, has_blanks(chosen, index))
+        except ValueError as error:
+            query.reject(POINT, str(error))
+            point, edits = chosen.codes[row].copy(), {}
+            break
+        if not np.array_equal(code, point[index], equal_nan=True):
+            point[index], edits[index] = code, None if math.isnan(code) else code
+    return Subject(chosen, row, tuple(sorted(edits.items())), query.read(SEED, 0), point)
+
+
+def has_blanks(chosen: Scenario, index: int) -> bool:
+    return bool(np.isnan(chosen.codes[:, index]).any())
+
+
+def _code(feature: Feature, value: Any, may_be_blank: bool) -> float:
+    if value is None:
+        if not may_be_blank:
+            raise ValueError(f"leaves {feature.name} blank, which no row of this dataset does")
+        return math.nan
+    if feature.is_categorical:
+        labels = [str(category) for category in feature.categories]
+        if str(value) not in labels:
+            raise ValueError(f"gives {feature.name} a category that it does not have")
+        return labels.index(str(value))
+    if not isinstance(value, int | float) or not abs(value) <= LARGEST_VALUE:
+        raise ValueError(f"must give {feature.name} a number within ±{LARGEST_VALUE:g}")
+    if feature.kind == "integer" and value != int(value):
+        raise ValueError(f"must give {feature.name} a whole number")
+    return float(value)

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """Tests never read or write the user's own store."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WHYBOX_HOME", str(tmp_path_factory.mktemp("home")))
+        yield

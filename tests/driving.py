@@ -1,0 +1,143 @@
+"""Runs the real app and drives it in Chromium. `python tests/driving.py --help` takes screenshots."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parent.parent
+PATIENCE_MS = 45_000
+
+
+@contextmanager
+def running_app(*arguments, command=(sys.executable, ROOT / "app.py"), cwd=None):
+    """The app on a free port, with a store of its own. Yields its URL."""
+    with tempfile.TemporaryDirectory() as home:
+        full = [*command, *arguments, "--port", "0", "--no-browser"]
+        env = {**os.environ, "WHYBOX_HOME": home}
+        with subprocess.Popen(full, stdout=subprocess.PIPE, text=True, env=env, cwd=cwd) as process:
+            try:
+                found = next(filter(None, (re.search(r"http://\S+(?=/)", line) for line in process.stdout)))
+                yield found.group()
+            finally:
+                process.terminate()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+class Tab:
+    """A page that records console errors and any request that would leave the machine."""
+
+    def __init__(self, browser, url, size=(1366, 768), **options):
+        self.url, self.faults, self.requests = url, [], []
+        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.page.on("console", lambda entry: entry.type == "error" and self.faults.append(entry.text))
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), self._refuse)
+
+    def _refuse(self, route):
+        self.faults.append(f"A request left the machine: {route.request.url}")
+        route.abort()
+
+    def open(self, address):
+        self.page.goto(self.url + address)
+        return self.settle()
+
+    def settle(self):
+        """Wait until the view of the current URL is on screen."""
+        self.page.wait_for_function(
+            "window.Plotly && ['ready', 'stopped'].includes(document.body.dataset.state)"
+        )
+        assert self.page.evaluate("document.body.dataset.state") == "ready", self.text("progress-text")
+        self.frames(3)
+        return self
+
+    @contextmanager
+    def changing(self):
+        """Around an action that changes the URL: waits for the new view."""
+        before = self.page.url
+        yield
+        self.page.wait_for_function("before => location.href !== before", arg=before)
+        self.settle()
+
+    def frames(self, count=2):
+        for _ in range(count):
+            self.page.evaluate("new Promise(requestAnimationFrame)")
+
+    def text(self, element_id):
+        return self.page.locator(f"#{element_id}").inner_text()
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def choose(self, label, option):
+        with self.changing():
+            self.page.get_by_role("textbox", name=label, exact=True).click()
+            self.page.get_by_role("option", name=option, exact=True).click()
+
+    def centre(self, element_id):
+        box = self.page.locator(f"#{element_id}").bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def hold(self, element_id, dx, dy):
+        """Drag a handle by so many pixels, without letting go."""
+        x, y = self.centre(element_id)
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + dx, y + dy, steps=6)
+        self.frames()
+
+    def release(self):
+        self.page.mouse.up()
+        self.frames()
+        self.settle()
+
+    def module(self, name, expression):
+        """Evaluate JavaScript in which `m` is a module of assets/modules."""
+        return self.page.evaluate(f"import('/assets/modules/{name}.mjs').then(m => {expression})")
+
+    def overflowing(self):
+        """The page and its columns, where they would need scrolling."""
+        return self.page.evaluate(
+            """[document.documentElement, ...document.querySelectorAll('.choices, .results')]
+            .filter(e => e.scrollHeight > e.clientHeight + 1 || e.scrollWidth > e.clientWidth + 1)
+            .map(e => `${e.className || 'page'} by ${e.scrollHeight - e.clientHeight}px`)"""
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Save PREFIX0.png, PREFIX1.png, … of the app.")
+    parser.add_argument("prefix")
+    parser.add_argument(
+        "addresses", nargs="+", help="such as '/lime?dataset=adult'; end one in #dark for dark"
+    )
+    parser.add_argument("--size", type=int, nargs=2, default=(1366, 768))
+    given = parser.parse_args()
+    with running_app() as app_url, chromium() as shared_browser:
+        tab = Tab(shared_browser, app_url, given.size)
+        for number, address in enumerate(given.addresses):
+            tab.page.emulate_media(color_scheme="dark" if address.endswith("#dark") else "light")
+            try:
+                tab.open(address.removesuffix("#dark")).page.wait_for_timeout(300)
+            finally:
+                tab.page.screenshot(path=f"{given.prefix}{number}.png", full_page=True)
+                print(f"{given.prefix}{number}.png", address, *tab.overflowing(), *tab.faults)
+                tab.faults.clear()
