@@ -3,6 +3,7 @@
 import base64
 import io
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor
