@@ -1,7 +1,7 @@
 """LIME on one row of a table, and the record that it leaves."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..progress import report
 from ..result import INTERNAL, Explanation
 from ..schema import Schema
 from . import trust
-from .settings import KernelWidth, LimeSettings, Sampler, Spread, Units
+from .settings import FitSettings, KernelWidth, LimeSettings, Sampler, Spread, Units
 from .surrogate import Z95, Surrogate, fit_surrogate
 from .table import TableNeighbourhood, require_affordable, sample_around
 from .trace import trace_of
@@ -65,9 +65,9 @@ class LimeExplanation(Explanation):
         return self.surrogate.predict(np.nan_to_num(design))
 
     def refit(self, **changes: Any) -> "LimeExplanation":
-        """The same samples with another `kernel_width`, `ridge` or `max_features`; no model call."""
+        """The same samples with another `kernel_width` or any of `FitSettings`; no model call."""
         for name in changes:
-            require_choice("A setting to refit", name, ["kernel_width", "ridge", "max_features"])
+            require_choice("A setting to refit", name, [each.name for each in fields(FitSettings)])
         return replace(self, **_findings(self.neighbourhood, replace(self.settings, **changes), self.point))
 
     def __repr__(self) -> str:
@@ -100,6 +100,7 @@ def fit_lime(
     kernel_width: KernelWidth = None,
     ridge: float = 1.0,
     max_features: int | None = None,
+    control_variates: bool = True,
     hard_labels: bool = False,
     noise: float = 1.0,
     spread: Spread = "sd",
@@ -112,6 +113,7 @@ def fit_lime(
     column's real values and asks only whether they fall in the row's quartile. `target` is the class to
     explain, by default the predicted one; `hard_labels` fits to "is that class predicted?" in place of its
     score. `kernel_width` is σ in π = exp(−D²/σ²), and `max_features` the most weights that may be non-zero.
+    `control_variates` steadies the weights on wide tables; without it they are the plain weighted ridge's.
     """
     settings = LimeSettings(
         sampler=sampler,
@@ -119,6 +121,7 @@ def fit_lime(
         kernel_width=kernel_width,
         ridge=ridge,
         max_features=max_features,
+        control_variates=control_variates,
         hard_labels=hard_labels,
         noise=noise,
         spread=spread,

@@ -1,6 +1,7 @@
 """All that the surrogate's fit may know: the one input that tables and images have in common."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,15 @@ class Neighbourhood:
     #: The samples come in independent blocks, at least two; this is the row where each ends.
     block_ends: Ints
     default_width: float
+
+    @cached_property
+    def varied(self) -> Ints:
+        """The features that differ between samples. No other can have a weight."""
+        return np.flatnonzero(np.ptp(self.design, axis=0) > 0)
+
+    def controls(self, width: float, effective_samples: float) -> Floats:
+        """Control variates, (controls, samples): under the kernel, mean 0 and uncorrelated with z′."""
+        return np.empty((0, len(self.answers)))
 
     def width(self, asked: KernelWidth) -> float:
         """The σ that a setting stands for."""

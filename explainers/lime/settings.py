@@ -23,11 +23,13 @@ class FitSettings:
     ridge: float = 1.0
     #: None keeps every feature.
     max_features: int | None = None
+    control_variates: bool = True
 
     def __post_init__(self) -> None:
         if self.kernel_width not in (None, "distances"):
             require_number("kernel_width", self.kernel_width, 1e-100, 1e100)
         require_number("ridge", self.ridge, 0)
+        require_choice("control_variates", self.control_variates, [False, True])
         if self.max_features is not None:
             require_number("max_features", self.max_features, 1, whole=True)
 

@@ -19,7 +19,7 @@ from .settings import FitSettings
 
 #: A 95% interval is a weight ± this many standard errors.
 Z95 = float(ndtri(0.975))
-_FIRST_COUNTS = np.array([4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384])
+_FIRST_COUNTS = np.array([4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,9 @@ class Surrogate:
     r2: float
     #: (Σπ)² / Σπ²: how many equally weighted samples these are worth.
     effective_samples: float
-    #: The fit as samples were added, if asked for; the last is the surrogate itself.
+    #: How many control variates steadied the weights.
+    controls: int
+    #: The plain fit as samples were added, if asked for. With no controls the last is the surrogate itself.
     path: tuple[Line, ...]
 
     def predict(self, design: Floats) -> Floats:
@@ -53,39 +55,38 @@ class Surrogate:
 def fit_surrogate(near: Neighbourhood, settings: FitSettings, *, path: bool = False) -> Surrogate:
     width = near.width(settings.kernel_width)
     proximity, ridge = _relative_proximity(near.distances, width, settings.ridge)
-    varied = np.flatnonzero(np.ptp(near.design, axis=0) > 0)
+    effective = float(proximity.sum() ** 2 / (proximity @ proximity))
+    controls = near.controls(width, effective) if settings.control_variates else np.empty((0, len(proximity)))
     ends = near.block_ends
     counts = np.union1d(_FIRST_COUNTS[ends[0] > _FIRST_COUNTS], ends) if path else ends
-    moments, centre = _moments(near, varied, proximity, counts)
-    blocks = np.add.reduceat(moments, np.searchsorted(counts, [0, *ends[:-1]], side="right"))
+    moments, centre = _moments(near, controls, proximity, counts)
+    plain, steadied = _without_controls(moments, near.varied.size)
 
-    chosen = _select(blocks.sum(axis=0), ridge, settings.max_features)
-    kept, columns = varied[chosen], np.r_[0, chosen + 1, -1]
-    if len(kept) < len(varied):
-        moments, blocks = (each[:, columns[:, None], columns] for each in (moments, blocks))
-        centre = centre[columns]
+    chosen = _select(steadied.sum(axis=0), ridge, settings.max_features)
+    kept, columns = near.varied[chosen], np.r_[0, chosen + 1, -1]
+    plain, steadied = (each[:, columns[:, None], columns] for each in (plain, steadied))
 
-    def spread_out(values: Floats) -> Floats:
-        by_feature = np.zeros(near.design.shape[1])
-        by_feature[kept] = values
-        return by_feature
+    def by_feature(values: Floats) -> Floats:
+        spread = np.zeros(near.design.shape[1])
+        spread[kept] = values
+        return spread
 
-    so_far = moments.cumsum(axis=0) if path else moments.sum(axis=0, keepdims=True)
-    fits = _solve(so_far, ridge)
-    lines = [
-        Line(int(count), float(fit[0] + centre[-1] - centre[1:-1] @ fit[1:]), spread_out(fit[1:]))
-        for count, fit in zip(counts[-len(fits) :], fits, strict=True)
-    ]
-    stderr, r2 = _leave_blocks_out(blocks, ridge)
+    def line(samples: int, fit: Floats) -> Line:
+        return Line(samples, float(fit[0] + centre[-1] - centre[chosen] @ fit[1:]), by_feature(fit[1:]))
+
+    final = line(int(ends[-1]), _solve(steadied.sum(axis=0, keepdims=True), ridge)[0])
+    firsts = np.searchsorted(counts, [0, *ends[:-1]], side="right")
+    stderr, r2 = _leave_blocks_out(np.add.reduceat(plain, firsts), np.add.reduceat(steadied, firsts), ridge)
     return Surrogate(
         width=width,
-        intercept=lines[-1].intercept,
-        weights=lines[-1].weights,
-        stderr=spread_out(stderr),
+        intercept=final.intercept,
+        weights=final.weights,
+        stderr=by_feature(stderr),
         kept=kept,
         r2=r2,
-        effective_samples=float(proximity.sum() ** 2 / (proximity @ proximity)),
-        path=tuple(lines) if path else (),
+        effective_samples=effective,
+        controls=len(controls),
+        path=tuple(map(line, counts.tolist(), _solve(plain.cumsum(axis=0), ridge))) if path else (),
     )
 
 
@@ -96,15 +97,36 @@ def _relative_proximity(distances: Floats, width: float, ridge: float) -> tuple[
     return np.exp(-np.minimum(exponent - least, 200)), ridge * float(np.exp(min(least, 200)))
 
 
-def _moments(near: Neighbourhood, varied: Ints, proximity: Floats, ends: Ints) -> tuple[Floats, Floats]:
-    """The moments of each run of samples, about the weighted mean (also returned) so as to lose no digits."""
-    rows = np.vstack([np.ones(len(proximity)), near.design.T[varied], near.answers - near.answers[0]])
-    centre = rows @ proximity / proximity.sum()
-    rows[1:] -= centre[1:, None]
+def _moments(near: Neighbourhood, controls: Floats, proximity: Floats, ends: Ints) -> tuple[Floats, Floats]:
+    """The moments of (1, z′, f, controls) in each run of samples, and the weighted mean of (z′, f).
+
+    They are taken about that mean, so as to lose no digits.
+    """
+    first = near.answers[0]
+    rows = np.vstack([np.ones(len(proximity)), near.design.T[near.varied], near.answers - first, controls])
+    centred = rows[1 : len(rows) - len(controls)]
+    centre = centred @ proximity / proximity.sum()
+    centred -= centre[:, None]
     rows *= np.sqrt(proximity)
-    centre[-1] += near.answers[0]
+    centre[-1] += first
     runs = (rows[:, start:end] for start, end in pairwise([0, *ends]))
     return np.stack([run @ run.T for run in runs]), centre
+
+
+def _without_controls(moments: Floats, features: int) -> tuple[Floats, Floats]:
+    """The moments of (1, z′, f), and those with f less what the controls explain of it."""
+    answer = features + 1
+    plain = moments[:, : answer + 1, : answer + 1]
+    if plain.shape == moments.shape:
+        return plain, plain
+    total = moments.sum(axis=0)
+    others = np.delete(np.arange(len(total)), answer)
+    # The waves overlap, so they need a little ridge of their own.
+    penalty = np.where(others > answer, 1e-4 * total[0, 0], 1e-12 * total.diagonal()[others])
+    explained = np.linalg.solve(total[others[:, None], others] + np.diag(penalty), total[others, answer])
+    change = np.eye(answer + 1, len(total))
+    change[answer, answer + 1 :] = -explained[answer:]
+    return plain, change @ moments @ change.T
 
 
 def _normal_equations(moments: Floats, ridge: float) -> Floats:
@@ -141,14 +163,14 @@ def _select(moments: Floats, ridge: float, most: int | None) -> Ints:
     return np.array(chosen)
 
 
-def _leave_blocks_out(blocks: Floats, ridge: float) -> tuple[Floats, float]:
+def _leave_blocks_out(blocks: Floats, steadied: Floats, ridge: float) -> tuple[Floats, float]:
     """Jackknife standard errors and held-out R².
 
     Sobol points are not independent, so the regression's own formula would be wrong; scrambles are.
     With so few of them the errors are widened by Student's t, so that ± 1.96 of them covers 95%.
     """
     count = len(blocks)
-    others = np.tensordot(1 - np.eye(count), blocks, axes=1)
+    others = np.tensordot(1 - np.eye(count), steadied, axes=1)
     fits = _solve(others, ridge * (count - 1) / count)
     stderr = np.sqrt((count - 1) * fits[:, 1:].var(axis=0)) * stdtrit(count - 1, 0.975) / Z95
     residual = np.column_stack([fits, -np.ones(count)])

@@ -1,6 +1,7 @@
 """The adapter for tables: perturb a row, ask the model, and hand the fit a neighbourhood."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from ..arrays import Floats, Ints
 from ..blackbox import BlackBox, Target
 from ..errors import InputError
 from ..progress import report
+from .curvature import MIN_FEATURES, SAMPLES_PER_FEATURE, Curvature
 from .neighbourhood import Neighbourhood
 from .settings import LimeSettings
 from .sobol import scrambled_points
-from .terms import Column, Match, Slope, Term, term_for
+from .terms import Column, Slope, Term, term_for
 
 MAX_FEATURES = 1000
 #: Samples × features; the run holds a few arrays of this size.
@@ -39,6 +41,15 @@ class TableNeighbourhood(Neighbourhood):
     def encode(self, codes: Floats) -> Floats:
         """Any rows as the surrogate sees them."""
         return _encode(self.terms, codes)
+
+    def controls(self, width: float, effective_samples: float) -> Floats:
+        if MIN_FEATURES <= len(self.terms) <= effective_samples / SAMPLES_PER_FEATURE:
+            return self._curvature.controls(width)
+        return super().controls(width, effective_samples)
+
+    @cached_property
+    def _curvature(self) -> Curvature:
+        return Curvature.of(self.terms, self.codes, self.design - self.origin, self.answers)
 
 
 def require_affordable(box: BlackBox, settings: LimeSettings) -> None:
@@ -74,11 +85,11 @@ def sample_around(
         classes, answers = scores.argmax(axis=1), scores[:, target.index].copy()
 
     design = _encode(terms, codes)
-    origin = np.array([isinstance(term, Match) for term in terms], dtype=float)
+    origin = np.array([term.origin for term in terms])
     return TableNeighbourhood(
         design=design,
         origin=origin,
-        distances=np.linalg.norm(design - origin, axis=1),
+        distances=np.sqrt(np.square(design - origin).sum(axis=1)),
         answers=answers,
         block_ends=block_ends,
         default_width=_default_width(terms),

@@ -1,9 +1,11 @@
 """How one column of a table is perturbed, and what the surrogate sees of it.
 
 A term turns uniform numbers into codes (`draw`), and codes into the surrogate's feature (`encode`).
+`origin` is that feature at the point; `level` is a code on a standard scale, for `curvature`.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -47,6 +49,8 @@ class Column:
 class Slope:
     """Gaussian noise around the point, within the column's range; seen as (z − x) / unit."""
 
+    origin: ClassVar[float] = 0.0
+
     label: str
     centre: float
     sd: float
@@ -67,16 +71,22 @@ class Slope:
     def encode(self, codes: Floats) -> Floats:
         return (codes - self.centre) / self.unit
 
+    def level(self, codes: Floats) -> Floats:
+        return (codes - self.centre) / self.sd
+
 
 @dataclass(frozen=True, eq=False)
 class Match:
     """Real values drawn by frequency; seen as 1 when like the point's (low < z ≤ high, or blank), else 0."""
+
+    origin: ClassVar[float] = 1.0
 
     label: str
     centre: float
     low: float
     high: float
     column: Column
+    is_bin: bool = False
 
     def draw(self, uniform: Floats) -> Floats:
         ordered, rows = self.column.ordered, len(self.column.ordered)
@@ -87,14 +97,21 @@ class Match:
         alike = int(stop - start)
         share = 1.0 if alike == rows else min(max(alike / rows, MIN_SHARE), 1 - MIN_SHARE)
         # The matching rows come first, then the rest in a circle: quartiles stay on Sobol's strata.
-        positions = np.interp(uniform, [0, share, 1], [0, alike, rows]).astype(np.intp)
-        codes: Floats = ordered.take(start + positions, mode="wrap")
+        as_in_data = share == alike / rows
+        positions = uniform * rows if as_in_data else np.interp(uniform, [0, share, 1], [0, alike, rows])
+        codes: Floats = ordered.take(start + positions.astype(np.intp), mode="wrap")
         return codes if alike else np.where(uniform < share, self.centre, codes)
 
     def encode(self, codes: Floats) -> Floats:
         if np.isnan(self.centre):
             return np.isnan(codes).astype(float)
         return ((self.low < codes) & (codes <= self.high)).astype(float)
+
+    def level(self, codes: Floats) -> Floats:
+        if not self.is_bin:
+            return self.encode(codes)
+        levels = (codes - self.centre) / self.column.sd
+        return np.nan_to_num(levels) if self.column.has_blanks else levels
 
 
 Term = Slope | Match
@@ -109,7 +126,7 @@ def term_for(feature: Feature, column: Column, code: float, settings: LimeSettin
     if settings.sampler == "quartile":
         position = int(np.searchsorted(column.cuts, code))
         low, high = np.r_[-np.inf, column.cuts, np.inf][position : position + 2].tolist()
-        return Match(_bin_label(feature, low, code, high), code, low, high, column)
+        return Match(_bin_label(feature, low, code, high), code, low, high, column, is_bin=True)
     low, high = float(column.distinct[0]), float(column.distinct[-1])
     noise = settings.noise * (column.sd if settings.spread == "sd" else high - low)
     whole = feature.kind == "integer"

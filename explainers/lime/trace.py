@@ -29,13 +29,20 @@ class Weighed:
 
 
 @dataclass(frozen=True)
+class Steadied:
+    """Control variates took sampling noise out of the weights."""
+
+    controls: int
+
+
+@dataclass(frozen=True)
 class Scored:
     """The surrogate was scored on samples left out of its fit."""
 
     r2: float
 
 
-Step = Perturbed | Asked | Weighed | Line | Scored
+Step = Perturbed | Asked | Weighed | Line | Steadied | Scored
 
 
 def trace_of(near: Neighbourhood, surrogate: Surrogate) -> tuple[Step, ...]:
@@ -44,5 +51,6 @@ def trace_of(near: Neighbourhood, surrogate: Surrogate) -> tuple[Step, ...]:
         Asked(len(near.answers), float(near.answers.min()), float(near.answers.max())),
         Weighed(surrogate.width, surrogate.effective_samples),
         *surrogate.path,
+        *([Steadied(surrogate.controls)] if surrogate.controls else []),
         Scored(surrogate.r2),
     )

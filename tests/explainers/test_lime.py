@@ -11,6 +11,7 @@ from sklearn.linear_model import Ridge
 
 from whybox import BlackBox, InputError, fit_lime
 from whybox.explainers.lime import COURSE
+from whybox.explainers.lime.sobol import scrambled_points
 from whybox.explainers.lime.surrogate import Line
 
 SAMPLERS = ["gaussian", "quartile"]
@@ -67,7 +68,7 @@ def test_the_fit_its_path_and_its_score_match_scikit_learn(sampler, samples, wid
         np.testing.assert_allclose(line.weights, oracle.coef_, atol=1e-8)
         assert line.intercept == pytest.approx(oracle.intercept_, abs=1e-8)
     assert line.samples == samples
-    np.testing.assert_array_equal(result.weights, line.weights)
+    np.testing.assert_allclose(result.weights, line.weights, atol=1e-12)
 
     blocks = np.split(np.arange(samples), near.block_ends[:-1])
     held_out = np.empty(samples)
@@ -87,6 +88,35 @@ def test_intervals_cover_the_long_run_weights(sampler):
     truth = np.mean([run.weights for run in runs], axis=0)
     covered = [(run.intervals.low <= truth) & (truth <= run.intervals.high) for run in runs]
     assert 0.90 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize("sampler", SAMPLERS)
+def test_control_variates_cut_the_spread_and_keep_the_mean_and_the_coverage(sampler):
+    rng = np.random.default_rng(2)
+    data = np.column_stack([rng.normal(size=(500, 6)), rng.exponential(size=(500, 3)), rng.random(500) < 0.2])
+    box = BlackBox(lambda rows: expit(rows @ np.linspace(-2, 2, 10) - 3), data)
+    runs = [fit_lime(box, data[0], sampler, 2048, seed=seed) for seed in range(50)]
+    steadied = np.array([run.weights for run in runs])
+    plain = np.array([run.refit(control_variates=False).weights for run in runs])
+    truth = fit_lime(box, data[0], sampler, 2**18, ridge=128, control_variates=False).weights.to_numpy()
+    assert steadied.var(axis=0).sum() < 0.6 * plain.var(axis=0).sum()
+    assert np.linalg.norm(steadied.mean(axis=0) - truth) < 0.015 * np.linalg.norm(truth)
+    assert 0.90 <= np.mean([abs(run.weights - truth) <= 1.96 * run.stderr for run in runs]) <= 0.99
+
+
+def test_a_wide_linear_model_is_recovered_whatever_the_controls_do():
+    data = np.random.default_rng(3).normal(size=(300, 40))
+    result = fit_lime(BlackBox(lambda rows: rows @ np.arange(40.0), data), data[0], ridge=0)
+    assert result.surrogate.controls
+    np.testing.assert_allclose(result.raw_weights, np.arange(40), atol=1e-6)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 30])
+def test_each_scramble_puts_one_point_in_every_cell_of_every_dimension(dimensions):
+    points, ends = scrambled_points(1024, dimensions, seed=0)
+    for block in np.split(points, ends[:-1]):
+        cells = np.sort((block * len(block)).astype(int), axis=0)
+        assert (cells == np.arange(len(block))[:, None]).all()
 
 
 def test_refitting_calls_no_model_and_equals_a_fresh_run():
