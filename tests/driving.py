@@ -25,7 +25,9 @@ def running_app(*arguments, command=(sys.executable, ROOT / "app.py"), cwd=None)
         env = {**os.environ, "WHYBOX_HOME": home}
         with subprocess.Popen(full, stdout=subprocess.PIPE, text=True, env=env, cwd=cwd) as process:
             try:
-                found = next(filter(None, (re.search(r"http://\S+(?=/)", line) for line in process.stdout)))
+                urls = (re.search(r"http://\S+(?=/)", line) for line in process.stdout)
+                found = next(filter(None, urls), None)
+                assert found, "The app did not start: see what it wrote to stderr."
                 yield found.group()
             finally:
                 process.terminate()
