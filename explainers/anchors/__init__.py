@@ -1,8 +1,31 @@
-"""Anchors: rules under which a model keeps its answer. docs/anchor-method.md is the guide."""
+"""Anchors: rules under which a model keeps its answer. docs/anchor-method.md is the guide.
 
+The steps of a trace are in `steps` (beam search, and the certificate), `sweep` and `bandit`.
+"""
+
+from .cloud import Cloud
 from .find import find_anchor
-from .pools import DISTRIBUTIONS, Distribution, Pool
+from .find_box import brute_force, sequential_greedy, wall_bandit
+from .pools import DISTRIBUTIONS, Distribution, Pool, default_distribution
 from .result import Anchor
 from .rule import Condition, Rule
+from .score import ScoredRule, label_rows, sample_pool, score_rule
 
-__all__ = ["DISTRIBUTIONS", "Anchor", "Condition", "Distribution", "Pool", "Rule", "find_anchor"]
+__all__ = [
+    "DISTRIBUTIONS",
+    "Anchor",
+    "Cloud",
+    "Condition",
+    "Distribution",
+    "Pool",
+    "Rule",
+    "ScoredRule",
+    "brute_force",
+    "default_distribution",
+    "find_anchor",
+    "label_rows",
+    "sample_pool",
+    "score_rule",
+    "sequential_greedy",
+    "wall_bandit",
+]

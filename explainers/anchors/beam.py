@@ -57,7 +57,7 @@ class BeamSearch:
     def most_precise(self) -> Rule | None:
         """The rule to show if none reaches the goal."""
         best = max(self._seen, key=_lower_bound, default=None)
-        return best and best.candidate.rule
+        return best.candidate.rule if best else None
 
     def grow(self, start: Rule, goal: float) -> Node | None:
         """The widest extension of `start` whose measured precision reaches `goal`, if there is one."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..blackbox import BlackBox
+from ..errors import require_number
 
 DEFAULT_BUDGET = 200_000
 MIN_BUDGET = 1_000
@@ -18,6 +19,9 @@ class Budget:
     limit: int
     #: Held back from the search, so that whatever it finds can still be tested.
     reserved: int = 0
+
+    def __post_init__(self) -> None:
+        require_number("budget", self.limit, MIN_BUDGET, whole=True)
 
     @property
     def left(self) -> int:

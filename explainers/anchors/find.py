@@ -7,12 +7,13 @@ from ..blackbox import BlackBox
 from ..progress import report
 from .beam import BeamSearch
 from .budget import DEFAULT_BUDGET, Budget, BudgetSpent
+from .certificate import certificate_size, certify, margin
 from .loosen import loosen
 from .pools import Distribution
 from .problem import Problem
 from .result import Anchor, findings, sampler_for
 from .rule import Rule
-from .sampler import Sampler, Vocabulary, certificate_size, certify, margin
+from .sampler import Sampler, Vocabulary
 from .settings import BeamSettings
 from .steps import Stopped
 from .vocabulary import TableVocabulary
@@ -66,10 +67,10 @@ def find_anchor(
         loosen=loosen,
         max_conditions=max_conditions,
     )
-    problem = Problem(box, row, band, budget)
-    sampler = sampler_for(problem, distribution, seed)
+    problem = Problem(box, row, band, budget, seed)
+    sampler = sampler_for(problem, distribution)
     trace = search(sampler, TableVocabulary(problem), problem.empty_rule, settings, problem.budget)
-    return Anchor(search="beam", seed=seed, **findings(problem, sampler, settings, trace))
+    return Anchor(search="beam", **findings(problem, sampler, settings, trace))
 
 
 def search(
@@ -98,7 +99,8 @@ def search(
         rule = found or (beam.anchor and beam.anchor.candidate.rule) or beam.most_precise or rule
         report(None, "Testing the rule on fresh samples")
         budget.reserved = 0
-        certificate = certify(sampler, rule, settings.threshold, share * settings.delta, size)
+        seen = sampler.test(rule, size)
+        certificate = certify(rule, seen, settings.threshold, share * settings.delta, sampler.finite)
         trace += filter(None, [stopped, certificate])
         # No finite sample certifies a precision of 1, so a flawless one is as good as it gets.
         if certificate.passed or stopped or certificate.hits == certificate.samples or budget.left < 2 * size:

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BATCH_VALUES
+from .certificate import fresh_generator
+from .pools import Pool
 from .problem import Problem
 from .rule import Condition, Rule
 from .steps import Count
@@ -85,8 +87,14 @@ class ForcedSampler:
         return [verdicts[start:stop] for start, stop in pairwise(starts)]
 
     def test(self, rule: Rule, count: int) -> Count:
-        (agrees,) = self.agree([self.draw(rule, count)])
-        return Count(int(agrees.sum()), count)
+        return self.fresh(rule, count).count()
+
+    def fresh(self, rule: Rule, count: int) -> Pool:
+        other = ForcedSampler(self._problem, fresh_generator(self._problem.seed, rule))
+        samples = other.draw(rule, count)
+        return Pool(
+            other.codes(samples), other.agree([samples])[0], self._problem.schema, self._problem.outcome
+        )
 
     def codes(self, samples: ForcedSamples) -> Floats:
         codes = self._problem.run.reference[samples.origins]

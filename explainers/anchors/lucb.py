@@ -42,9 +42,8 @@ def race(
         weakest = min(top, key=lambda arm: arm.lower)
         challenger = max(rest, key=lambda arm: arm.upper, default=None)
         overlap = challenger.upper - weakest.lower if challenger else 0.0
-        yield Pulled(
-            depth, round, tuple(sizes), tuple(arms), weakest.id, challenger and challenger.id, overlap
-        )
+        rival = challenger.id if challenger else None
+        yield Pulled(depth, round, tuple(sizes), tuple(arms), weakest.id, rival, overlap)
         if challenger is None or overlap <= settings.epsilon:
             return
         if settings.batched:

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
+from ..blackbox import BlackBox
 from ..errors import InputError
 from ..schema import Schema
-from .problem import Problem
+from .certificate import fresh_generator
+from .problem import Outcome, Problem
 from .rule import Rule
 from .steps import Count
 
@@ -40,10 +42,25 @@ class Pool:
     #: Whether each got the point's answer.
     agrees: Bools
     schema: Schema
+    outcome: Outcome
 
-    def count(self, rule: Rule) -> Count:
-        inside = self.agrees[rule.mask(self.codes, self.schema)]
+    def count(self, rule: Rule | None = None) -> Count:
+        """The samples inside a rule, or all of them."""
+        inside = self.agrees[rule.mask(self.codes, self.schema)] if rule else self.agrees
         return Count(int(inside.sum()), len(inside))
+
+    def within(self, rule: Rule) -> "Pool":
+        inside = rule.mask(self.codes, self.schema)
+        return Pool(self.codes[inside], self.agrees[inside], self.schema, self.outcome)
+
+
+def default_distribution(box: BlackBox, pooled: bool = False) -> Distribution:
+    """A grid for one feature, around the point for two numeric ones, else forced; if `pooled`, real rows."""
+    if len(box.features) == 1:
+        return "grid"
+    if len(box.features) == 2 and not any(feature.is_categorical for feature in box.features):
+        return "around"
+    return "rows" if pooled else "forced"
 
 
 @dataclass(frozen=True)
@@ -58,13 +75,13 @@ class PoolSamples:
 class PoolSampler:
     """A pool as the beam search sees it: drawn from with replacement, at no further cost in model rows."""
 
-    def __init__(self, problem: Problem, distribution: Distribution, rng: np.random.Generator) -> None:
+    def __init__(self, problem: Problem, distribution: Distribution) -> None:
         self._problem = problem
-        self._rng = rng
-        self._fresh = _gaussian(problem, rng) if distribution == "around" else None
-        self.finite = self._fresh is None
-        if self._fresh:
-            codes = self._fresh(AROUND_SAMPLES)
+        self._rng = np.random.default_rng(problem.seed)
+        self._gaussian = _gaussian(problem) if distribution == "around" else None
+        self.finite = self._gaussian is None
+        if self._gaussian:
+            codes = self._gaussian(self._rng)
         else:
             codes = _grid(problem) if distribution == "grid" else problem.run.reference
         self.pool = label(problem, np.asfortranarray(codes), f"Sampling by {DISTRIBUTIONS[distribution]!r}")
@@ -84,16 +101,19 @@ class PoolSampler:
         return [self.pool.agrees[batch.members] for batch in batches]
 
     def test(self, rule: Rule, count: int) -> Count:
-        if self._fresh is None:
-            return self.pool.count(rule)
-        inside: list[Floats] = []
-        for _ in range(max(1, MOST_VALUES_DRAWN // (AROUND_SAMPLES * len(self._problem.point)))):
-            codes = self._fresh(AROUND_SAMPLES)
+        return self.fresh(rule, count).count()
+
+    def fresh(self, rule: Rule, count: int) -> Pool:
+        """New samples inside the rule: up to `count`, and fewer if it is tiny. If finite, all there are."""
+        if self._gaussian is None:
+            return self.pool.within(rule)
+        rng, inside = fresh_generator(self._problem.seed, rule), []
+        for _ in range(max(1, MOST_VALUES_DRAWN // self.pool.codes.size)):
+            codes = self._gaussian(rng)
             inside.append(codes[rule.mask(codes, self.pool.schema)])
             if sum(map(len, inside)) >= count:
                 break
-        agrees = self._problem.agrees(np.concatenate(inside)[:count])
-        return Count(int(agrees.sum()), len(agrees))
+        return label(self._problem, np.concatenate(inside)[:count], "The certificate")
 
     def _inside(self, rule: Rule) -> Bools:
         return rule.mask(self.pool.codes, self.pool.schema)
@@ -104,7 +124,7 @@ def label(problem: Problem, codes: Floats, doing: str) -> Pool:
         raise InputError(
             f"{doing} needs {len(codes):,} model rows; the budget leaves {problem.budget.left:,}."
         )
-    return Pool(codes, problem.agrees(codes), problem.schema)
+    return Pool(codes, problem.agrees(codes), problem.schema, problem.outcome)
 
 
 def _grid(problem: Problem) -> Floats:
@@ -130,7 +150,7 @@ def _grid(problem: Problem) -> Floats:
     return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
 
 
-def _gaussian(problem: Problem, rng: np.random.Generator) -> Callable[[int], Floats]:
+def _gaussian(problem: Problem) -> Callable[[np.random.Generator], Floats]:
     """Draws of a Gaussian at the point with the training covariance; whole-number features are rounded.
 
     Categories, and features where the point is blank, have no "around": they come from a training row.
@@ -145,9 +165,9 @@ def _gaussian(problem: Problem, rng: np.random.Generator) -> Callable[[int], Flo
     variances, directions = np.linalg.eigh(covariance / np.outer(scale, scale))
     root = (directions * np.sqrt(variances.clip(0))).T * spread
 
-    def draw(count: int) -> Floats:
-        codes = reference[rng.integers(len(reference), size=count)]
-        codes[:, numeric] = problem.point[numeric] + rng.standard_normal((count, len(root))) @ root
+    def draw(rng: np.random.Generator) -> Floats:
+        codes = reference[rng.integers(len(reference), size=AROUND_SAMPLES)]
+        codes[:, numeric] = problem.point[numeric] + rng.standard_normal((AROUND_SAMPLES, len(root))) @ root
         codes[:, whole] = codes[:, whole].round()
         return codes
 

@@ -31,7 +31,11 @@ class Outcome:
 class Problem:
     """A black box, forked for one run, and the point. `others` are tables whose categories it must know."""
 
-    def __init__(self, box: BlackBox, row: Row, band: float | None, budget: int, *others: Table) -> None:
+    def __init__(
+        self, box: BlackBox, row: Row, band: float | None, budget: int, seed: int, *others: Table
+    ) -> None:
+        require_number("seed", seed, 0, whole=True)
+        self.seed = seed
         if band is not None:
             require_number("band", band, 0)
         self.run = run = box.fork(row, *others)

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from ..errors import require_number
 from ..result import Explanation
 from .forced import ForcedSampler
 from .pools import DISTRIBUTIONS, Distribution, PoolSampler
@@ -80,13 +79,10 @@ class Anchor(Explanation):
         )
 
 
-def sampler_for(problem: Problem, distribution: Distribution, seed: int) -> ForcedSampler | PoolSampler:
-    """One seed gives one pool, whichever search asks."""
-    require_number("seed", seed, 0, whole=True)
-    rng = np.random.default_rng(seed)
-    return (
-        ForcedSampler(problem, rng) if distribution == "forced" else PoolSampler(problem, distribution, rng)
-    )
+def sampler_for(problem: Problem, distribution: Distribution) -> ForcedSampler | PoolSampler:
+    if distribution == "forced":
+        return ForcedSampler(problem, np.random.default_rng(problem.seed))
+    return PoolSampler(problem, distribution)
 
 
 def findings(
@@ -96,7 +92,7 @@ def findings(
     certificate: Certificate = trace[-1]
     rule, coverage = certificate.rule, problem.coverage(certificate.rule)
     if isinstance(sampler, PoolSampler):
-        count, base_rate = sampler.pool.count(rule), sampler.pool.count(Rule()).precision
+        count, base_rate = sampler.pool.count(rule), sampler.pool.count().precision
         sample_coverage = count.samples / len(sampler.pool.codes)
     else:
         count, sample_coverage = Count(certificate.hits, certificate.samples), coverage
@@ -105,6 +101,7 @@ def findings(
     return {
         "point": problem.schema.values(problem.point),
         "target": problem.outcome.target,
+        "seed": problem.seed,
         "model_rows": problem.run.model_rows,
         "trace": tuple(trace),
         "rule": rule,

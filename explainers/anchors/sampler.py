@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol, Self
 
 from ..arrays import Bools, Ints
-from .bounds import binomial_lower
 from .rule import Condition, Rule
-from .steps import Certificate, Count
+from .steps import Count
 
 
 class Samples(Protocol):
@@ -54,23 +53,3 @@ class Vocabulary(Protocol):
 
     def width(self, rule: Rule) -> float:
         """What loosening maximises: coverage, made positive and strictly rising as a rule loosens."""
-
-
-def certify(sampler: Sampler, rule: Rule, threshold: float, delta: float, count: int) -> Certificate:
-    """Test a rule on fresh samples. One whose precision is under τ passes with probability at most δ."""
-    seen = sampler.test(rule, count)
-    lower = (
-        seen.precision if sampler.finite and seen.samples else binomial_lower(seen.hits, seen.samples, delta)
-    )
-    return Certificate(seen.hits, seen.samples, rule, lower, delta, lower >= threshold, sampler.finite)
-
-
-def margin(threshold: float) -> float:
-    """How far above τ a search aims. At τ itself, half of its winners would fail the certificate."""
-    return min(0.3 * (1 - threshold), 0.03)
-
-
-def certificate_size(threshold: float, budget: int) -> int:
-    """Enough samples to pass a rule with just over half the margin, within a quarter of the budget."""
-    needed = 4 * threshold * (1 - threshold) / (0.6 * margin(threshold)) ** 2 if threshold < 1 else 0
-    return min(int(min(max(round(needed, -2), 2_000), 50_000)), budget // 4)
