@@ -37,8 +37,7 @@ def estimator_for(key: str, task: Task, targets: NDArray[Any]) -> Any:
             return tree(max_depth=10 if classifies else 3, min_samples_leaf=leaf, random_state=0)
         case "forest":
             forest = QuickForestClassifier if classifies else QuickForestRegressor
-            features = "sqrt" if classifies else 1 / 3
-            return forest(100, max_depth=12, min_samples_leaf=leaf, max_features=features, random_state=0)
+            return forest(100, max_depth=12, min_samples_leaf=leaf, max_features="sqrt", random_state=0)
         case "boosting":
             boosting = GradientBoostingClassifier if classifies else GradientBoostingRegressor
             rate = 0.2 if rows > 5000 else 0.1 if classifies else 0.04

@@ -20,6 +20,8 @@ EXACT = "exact"
 MOST_CLASSES = 50
 #: Training sees at most this many inputs (rows × encoded columns; 160 MB as floats).
 MOST_VALUES = 20_000_000
+#: A table with more columns than this is given fewer rows, by the root of its width.
+NARROW = 12
 #: A subsample keeps this many rows of each class, where it has them.
 FEWEST_OF_A_CLASS = 5
 #: However costly the model, a subsample has this many rows for each class, on average.
@@ -33,7 +35,13 @@ class ModelKind:
     #: Beyond this it trains on a subsample, so that training takes seconds and predicting stays fast.
     most_rows: int
     regression_title: str | None = None
+    #: Whether, past two classes, it fits a model for each.
     fits_each_class: bool = False
+
+    def affordable_rows(self, columns: int, encoded_columns: int, classes: int) -> int:
+        rows = min(self.most_rows * min(1, (NARROW / columns) ** 0.5), MOST_VALUES / encoded_columns)
+        fits = classes if self.fits_each_class and classes > 2 else 1
+        return max(int(rows / fits), ROWS_FOR_A_CLASS * classes)
 
 
 MODELS = {
@@ -73,11 +81,7 @@ def train(key: str, table: pd.DataFrame, labels: "pd.Series[Any]", task: Task) -
     kind = MODELS[key]
     encoder = Encoder(table, targets, kind.encoding)
     classes = targets.astype(np.intp) if task == "classification" else np.zeros(len(table), np.intp)
-    class_count = int(classes.max()) + 1
-    # Past two classes, some kinds fit a model for each class.
-    fits = class_count if kind.fits_each_class and class_count > 2 else 1
-    most_rows = min(kind.most_rows, MOST_VALUES // encoder.width) // fits
-    most_rows = max(most_rows, ROWS_FOR_A_CLASS * class_count)
+    most_rows = kind.affordable_rows(table.shape[1], encoder.width, int(classes.max()) + 1)
     if len(table) > most_rows:
         kept = _subsample(classes, most_rows)
         model.note = f"Trained on {len(kept):,} of the {len(table):,} training rows, to stay fast."

@@ -13,6 +13,7 @@ from ..explainers.errors import InputError
 from ..explainers.features import Feature
 from ..explainers.schema import require_columns
 from .encoding import class_positions
+from .threads import one_core
 
 
 class _TableModel:
@@ -31,15 +32,16 @@ class _TableModel:
         self.feature_names_in_ = table.columns.to_numpy(dtype=object)
         self._encoder = encoder
         # The cap on iterations is what bounds the training time; the held-out score shows what it cost.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with one_core(estimator), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self.estimator = estimator.fit(encoder(table), targets)
 
-    def _inputs(self, rows: pd.DataFrame) -> Floats:
+    def _ask(self, method: Callable[[Floats], Any], rows: pd.DataFrame) -> Floats:
         names = self.feature_names_in_.tolist()
         if rows.columns.tolist() != names:
             require_columns(rows.columns.tolist(), names, "The model needs")
             rows = rows[names]
-        return self._encoder(rows)
+        with one_core(self.estimator):
+            return np.asarray(method(self._encoder(rows)), dtype=float)
 
 
 class Classifier(_TableModel):
@@ -52,7 +54,7 @@ class Classifier(_TableModel):
         return class_positions(labels, self.classes_)
 
     def predict_proba(self, rows: pd.DataFrame) -> Floats:
-        return np.asarray(self.estimator.predict_proba(self._inputs(rows)), dtype=float)
+        return self._ask(self.estimator.predict_proba, rows)
 
     def predict(self, rows: pd.DataFrame) -> NDArray[Any]:
         return np.asarray(self.classes_[self.predict_proba(rows).argmax(axis=1)])
@@ -70,7 +72,7 @@ class Regressor(_TableModel):
         return (quantities(labels) - self._centre) / self._scale
 
     def predict(self, rows: pd.DataFrame) -> Floats:
-        return np.asarray(self.estimator.predict(self._inputs(rows)) * self._scale + self._centre)
+        return self._ask(self.estimator.predict, rows) * self._scale + self._centre
 
 
 Trained = Classifier | Regressor

@@ -4,11 +4,13 @@ import pytest
 import torch
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.svm import SVC, SVR
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from whybox import BlackBox, InputError
 from whybox.datasets.encoding import Encoder
 from whybox.datasets.models import MODELS, model_title, train
 from whybox.datasets.quick import QuickForestClassifier, QuickForestRegressor, QuickSVC, QuickSVR
+from whybox.datasets.threads import one_core
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning", "error::FutureWarning")
 
@@ -127,3 +129,24 @@ def test_unusable_labels_are_refused_with_the_cause(key, labels, task, message):
 def test_a_title_follows_the_task():
     assert model_title("linear", "classification") == "Logistic regression"
     assert model_title("linear", "regression") == "Linear regression"
+
+
+def test_overlapping_models_keep_to_one_core_and_the_last_restores_the_limit():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    first, second = one_core(None), one_core(None)
+    with threadpool_limits(2, "blas"), threadpool_limits(1, "openmp"):
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert blas_threads() == {1}
+        second.__exit__(None, None, None)
+        assert blas_threads() == {2}
+
+
+def test_wide_tables_and_many_classes_are_given_fewer_rows():
+    assert MODELS["boosting"].affordable_rows(12, 12, 2) == 25_000
+    assert MODELS["boosting"].affordable_rows(300, 300, 2) == 5_000
+    assert MODELS["boosting"].affordable_rows(12, 12, 10) == 2_500
+    assert MODELS["svm"].affordable_rows(12, 12, 50) == 1_500
