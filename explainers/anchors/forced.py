@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BATCH_VALUES
 from .certificate import fresh_generator
-from .pools import Pool
+from .pools import Pool, label
 from .problem import Problem
 from .rule import Condition, Rule
 from .steps import Count
@@ -82,7 +82,8 @@ class ForcedSampler:
         for chunk in (asked[start : start + step] for start in range(0, len(asked), step)):
             parts = zip(batches, starts, pairwise(chunk.searchsorted(starts)), strict=False)
             codes = [self.codes(batch[chunk[a:b] - start]) for batch, start, (a, b) in parts if a < b]
-            self._verdicts[ids[chunk]] = self._problem.agrees(np.concatenate(codes))
+            answers = self._problem.answers(np.concatenate(codes))
+            self._verdicts[ids[chunk]] = self._problem.outcome.met_by(answers)
         verdicts = self._verdicts[ids] == 1
         return [verdicts[start:stop] for start, stop in pairwise(starts)]
 
@@ -91,10 +92,7 @@ class ForcedSampler:
 
     def fresh(self, rule: Rule, count: int) -> Pool:
         other = ForcedSampler(self._problem, fresh_generator(self._problem.seed, rule))
-        samples = other.draw(rule, count)
-        return Pool(
-            other.codes(samples), other.agree([samples])[0], self._problem.schema, self._problem.outcome
-        )
+        return label(self._problem, other.codes(other.draw(rule, count)), "The certificate")
 
     def codes(self, samples: ForcedSamples) -> Floats:
         codes = self._problem.run.reference[samples.origins]

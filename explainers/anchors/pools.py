@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BlackBox
@@ -39,6 +40,8 @@ class Pool:
 
     #: Shape (samples, features).
     codes: Floats
+    #: The model's class for each, as a position in its classes; for a regression, its number.
+    answers: NDArray[Any]
     #: Whether each got the point's answer.
     agrees: Bools
     schema: Schema
@@ -51,7 +54,7 @@ class Pool:
 
     def within(self, rule: Rule) -> "Pool":
         inside = rule.mask(self.codes, self.schema)
-        return Pool(self.codes[inside], self.agrees[inside], self.schema, self.outcome)
+        return Pool(self.codes[inside], self.answers[inside], self.agrees[inside], self.schema, self.outcome)
 
 
 def default_distribution(box: BlackBox, pooled: bool = False) -> Distribution:
@@ -124,7 +127,8 @@ def label(problem: Problem, codes: Floats, doing: str) -> Pool:
         raise InputError(
             f"{doing} needs {len(codes):,} model rows; the budget leaves {problem.budget.left:,}."
         )
-    return Pool(codes, problem.agrees(codes), problem.schema, problem.outcome)
+    answers = problem.answers(codes)
+    return Pool(codes, answers, problem.outcome.met_by(answers), problem.schema, problem.outcome)
 
 
 def _grid(problem: Problem) -> Floats:

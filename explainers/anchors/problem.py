@@ -1,8 +1,10 @@
 """One point to anchor: what counts as the same answer, and what the training rows say of a rule."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Row, Table
 from ..blackbox import BlackBox, Target
@@ -26,6 +28,13 @@ class Outcome:
         if self.band is None:
             return str(self.target.label)
         return f"{short_number(self.target.value)} ± {short_number(self.band)}"
+
+    def met_by(self, answers: NDArray[Any]) -> Bools:
+        if self.band is None:
+            return np.equal(answers, self.target.index)
+        # A model's last digits can depend on the size of the batch, which must not fail a band of 0.
+        value = self.target.value
+        return np.less_equal(np.abs(answers - value), self.band + 1e-12 * abs(value))
 
 
 class Problem:
@@ -65,16 +74,10 @@ class Problem:
         """A column's values in order, without its blanks."""
         return self.sorted[index, : self._present[index]]
 
-    def agrees(self, codes: Floats) -> Bools:
-        """Whether the model gives each row the point's answer."""
+    def answers(self, codes: Floats) -> NDArray[Any]:
+        """The model's class for each row, as a position in its classes; for a regression, its number."""
         self.budget.require(len(codes))
-        target, band = self.outcome.target, self.outcome.band
-        if band is None:
-            return np.equal(self.run.decisions(codes), target.index)
-        # A model's last digits can depend on the size of the batch, which must not fail a band of 0.
-        return np.less_equal(
-            np.abs(self.run.scores(codes)[:, 0] - target.value), band + 1e-12 * abs(target.value)
-        )
+        return self.run.decisions(codes) if self.outcome.band is None else self.run.scores(codes)[:, 0]
 
     def passes(self, condition: Condition, codes: Floats) -> Bools:
         return condition.mask(codes, self.schema.features[self.position[condition.feature]])

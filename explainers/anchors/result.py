@@ -58,13 +58,13 @@ class Anchor(Explanation):
         seen = f"{self.count.hits:,} of {self.count.samples:,} samples agree ({source})"
         if self.certified or (test.exact and self.reached):
             if not self.rule.conditions:
-                seen = f"No condition is needed: the base rate is {_percent(self.precision)}, as {seen}"
+                seen = f"No condition is needed: the base rate is {percent(self.precision)}, as {seen}"
             if test.exact:
                 return f"{seen}. That is an exact count, and meets the {target} target."
             confidence = f"{100 * (1 - self.settings.delta):.10g}% confidence"
-            return f"{seen}. Certified: precision is at least {_percent(test.lower)}, with {confidence}."
+            return f"{seen}. Certified: precision is at least {percent(test.lower)}, with {confidence}."
         if self.reached:
-            bound = f"fresh samples show only that precision is at least {_percent(test.lower)}"
+            bound = f"fresh samples show only that precision is at least {percent(test.lower)}"
             return f"{seen}. Not certified: {bound}, short of the {target} target."
         if self.search == "own":
             return f"{seen}, short of the {target} target."
@@ -75,7 +75,7 @@ class Anchor(Explanation):
     def __repr__(self) -> str:
         return (
             f"If {self.rule}\nthen the model says {self.outcome}.\n"
-            f"Precision {_percent(self.precision)}, coverage {_percent(self.coverage)}. {self.verdict}"
+            f"Precision {percent(self.precision)}, coverage {percent(self.coverage)}. {self.verdict}"
         )
 
 
@@ -120,6 +120,6 @@ def findings(
     }
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Rounded down, so that a near miss never reads as the target met."""
     return "unknown" if math.isnan(share) else f"{math.floor(1000 * share + 1e-9) / 10:g}%"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Row, Table
+from ..arrays import Bools, Row, Table
 from ..blackbox import BlackBox
 from ..errors import InputError, require_choice, require_number
 from ..result import INTERNAL
@@ -74,19 +74,17 @@ def score_rule(
         covered = codes[rule.mask(codes, problem.schema)]
         real = label(problem, covered, "Scoring the held-out rows").count()
         real_coverage = len(covered) / len(codes) if len(codes) else None
-    size = min(certificate_size(threshold, budget), max(problem.budget.left - 2 * examples, 0))
+    size = min(certificate_size(threshold, budget), problem.budget.left)
     fresh = sampler.fresh(rule, size)
     certificate = certify(rule, fresh.count(), threshold, delta, sampler.finite)
     inside = sampler.pool.within(rule) if isinstance(sampler, PoolSampler) else fresh
-    agreeing = _examples(problem, inside.codes[inside.agrees], examples)
-    disagreeing = _examples(problem, inside.codes[~inside.agrees], examples)
     return ScoredRule(
         search="own",
         **findings(problem, sampler, settings, [certificate]),
         held_out=real,
         held_out_coverage=real_coverage,
-        agreeing=agreeing,
-        disagreeing=disagreeing,
+        agreeing=_examples(problem, inside, inside.agrees, examples),
+        disagreeing=_examples(problem, inside, ~inside.agrees, examples),
         inside=inside,
     )
 
@@ -132,14 +130,12 @@ def _checked(problem: Problem, rule: Rule) -> Rule:
     return rule
 
 
-def _examples(problem: Problem, codes: Floats, most: int) -> tuple[Example, ...]:
-    """Up to `most` of the rows, evenly spread, as a grid's first few would all sit in one corner."""
-    run, most = problem.run, min(most, len(codes), problem.budget.left)
-    codes = codes[((np.arange(most) + 0.5) * len(codes) / max(most, 1)).astype(np.intp)]
-    if run.task == "regression":
-        answers = run.scores(codes)[:, 0].tolist()
-    else:
-        answers = [run.classes[index] for index in run.decisions(codes)]
+def _examples(problem: Problem, pool: Pool, chosen: Bools, most: int) -> tuple[Example, ...]:
+    """Up to `most` of the chosen samples, evenly spread, as a grid's first few all sit in one corner."""
+    rows, classes = np.flatnonzero(chosen), problem.run.classes
+    most = min(most, len(rows))
+    rows = rows[((np.arange(most) + 0.5) * len(rows) / max(most, 1)).astype(np.intp)]
     return tuple(
-        Example(run.schema.values(each), answer) for each, answer in zip(codes, answers, strict=True)
+        Example(problem.schema.values(codes), classes[answer] if classes else answer)
+        for codes, answer in zip(pool.codes[rows], pool.answers[rows].tolist(), strict=True)
     )
