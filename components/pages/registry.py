@@ -1,5 +1,5 @@
 """Every page, in the order of the navigation."""
 
-from . import overview
+from . import overview, shap
 
-PAGES = [overview.PAGE]
+PAGES = [overview.PAGE, shap.PAGE]

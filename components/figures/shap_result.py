@@ -1,0 +1,156 @@
+"""Shapley values in words and as a waterfall, for any page or notebook."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...explainers.features import short_number
+from ...explainers.shapley import ShapleyValues
+from ..bars import Bar, Bars, Span
+from ..theme import signed_color
+
+#: Standard errors on each side of a 95% interval.
+Z95 = 1.96
+
+Pieces = list[str | tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Digits:
+    """Writes numbers that are added to each other, and so must share their decimals."""
+
+    decimals: int
+
+    @classmethod
+    def fitting(cls, *values: float) -> "Digits":
+        power = math.floor(math.log10(max(map(abs, values)) or 1))
+        return cls(min(max(3 - power - (power < 0), 0), 12))
+
+    @classmethod
+    def of(cls, result: ShapleyValues) -> "Digits":
+        return cls.fitting(result.base_value, result.prediction, *result.values)
+
+    def plain(self, value: float) -> str:
+        return f"{value:z,.{self.decimals}f}".replace("-", "−")
+
+    def signed(self, value: float) -> str:
+        return f"{value:+z,.{self.decimals}f}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One bar of a waterfall."""
+
+    label: str
+    change: float
+    #: Half the width of its 95% interval.
+    margin: float = 0.0
+    #: Whether it gathers several players.
+    is_rest: bool = False
+
+
+def ranking(result: ShapleyValues) -> list[str]:
+    """The players, the largest effect first."""
+    return list(result.values.abs().sort_values(ascending=False, kind="stable").index)
+
+
+def player_label(result: ShapleyValues, name: str) -> str:
+    """A feature with the point's value, such as "age = 39"; a group by its name alone."""
+    if name in result.settings.groups:
+        return name
+    value = result.point[name]
+    shown = short_number(value).replace("-", "−") if isinstance(value, float) else value
+    return f"{name} = {'missing' if value is None else shown}"
+
+
+def margins(result: ShapleyValues) -> dict[str, float]:
+    """Half of each 95% interval, from sampling coalitions and, where it is known, the background."""
+    both = Z95 * np.hypot(result.stderr, result.background_stderr.fillna(0))
+    return dict(zip(result.values.index, map(float, both), strict=True))
+
+
+def sentence_pieces(result: ShapleyValues) -> Pieces:
+    """The result in plain words, with emphasis, for `View.text`."""
+    digits, margin = Digits.of(result), margins(result)
+    pieces: Pieces = [
+        f"{result.quantity[0].upper()}{result.quantity[1:]} is ",
+        (digits.plain(result.prediction), "strong"),
+        f", against {digits.plain(result.base_value)} for {result.background.name}.",
+    ]
+    visible = 0.5 * 10.0**-digits.decimals
+    clear = [name for name in ranking(result) if abs(result.values[name]) > max(margin[name], visible)]
+    raising = [name for name in clear if result.values[name] > 0]
+    lowering = [name for name in clear if result.values[name] < 0]
+    for name in (name for name in clear if name in raising[:1] + lowering[:1]):
+        verb, alike = ("raises", raising) if name in raising else ("lowers", lowering)
+        value = float(result.values[name])
+        pieces += [
+            " ",
+            (player_label(result, name), "strong"),
+            f" {verb} it{' most,' * (len(alike) > 1)} by ",
+        ]
+        pieces += [(digits.plain(abs(value)), signed_color(value)), "."]
+    return pieces if clear else [*pieces, " No feature clearly moves it."]
+
+
+def shapley_sentence(result: ShapleyValues) -> str:
+    """The result in plain words."""
+    return "".join(piece if isinstance(piece, str) else piece[0] for piece in sentence_pieces(result))
+
+
+def accuracy_sentence(result: ShapleyValues) -> str:
+    """How far the numbers can be trusted."""
+    digits = Digits.of(result)
+    margin = f"±{digits.plain(max(*margins(result).values(), 10.0**-digits.decimals))}"
+    if not result.exact:
+        return f"Estimated, each within {margin} (95%)"
+    if result.background.rows == result.background.population:
+        return "Exact"
+    return (
+        f"Exact for this sample, {margin} for all rows"
+        if result.background.rows > 1
+        else "Exact for this row"
+    )
+
+
+def waterfall_steps(result: ShapleyValues, most: int = 7) -> list[Step]:
+    """At most `most` steps, the largest first. The last gathers any players left over."""
+    names, margin = ranking(result), margins(result)
+    shown = names if len(names) <= most else names[: most - 1]
+    steps = [Step(player_label(result, name), float(result.values[name]), margin[name]) for name in shown]
+    rest = names[len(shown) :]
+    return (
+        [*steps, Step(f"{len(rest)} others", float(result.values[rest].sum()), is_rest=True)]
+        if rest
+        else steps
+    )
+
+
+def waterfall(result: ShapleyValues, most: int = 7, upto: int | None = None) -> Bars:
+    """From the base value to the prediction. With `upto`, only so many steps are filled in yet."""
+    return cascade(result.base_value, waterfall_steps(result, most), Digits.of(result), upto)
+
+
+def cascade(base: float, steps: Sequence[Step], digits: Digits, upto: int | None = None) -> Bars:
+    """Bars that each start where the one before ends. With `upto`, the last one filled in is lit."""
+    levels = (base + np.cumsum([0.0, *(step.change for step in steps)])).tolist()
+    meaning = "Base value: the model's average answer over the background"
+    rows = [Bar("Base value", (), digits.plain(base), dot=base, state="strong", hint=meaning)]
+    reach = [base]
+    for number, (step, start, end) in enumerate(zip(steps, levels, levels[1:], strict=False), 1):
+        reach += [end - step.margin, end + step.margin]
+        if upto is not None and number > upto:
+            rows.append(Bar(step.label, [Span(start, start, "transparent")], "?", state="muted"))
+            continue
+        whisker = (end - step.margin, end + step.margin) if step.margin else None
+        span = Span(start, end, signed_color(step.change))
+        rows.append(
+            Bar(
+                step.label, [span], digits.signed(step.change), whisker, state="lit" if number == upto else ""
+            )
+        )
+    rows.append(Bar("Prediction", (), digits.plain(levels[-1]), dot=levels[-1], state="strong"))
+    pad = 0.03 * (max(reach) - min(reach)) or 1.0
+    return Bars(rows, [base, levels[-1]], min(reach) - pad, max(reach) + pad, label_share=0.5)
