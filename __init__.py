@@ -4,6 +4,7 @@ from .explainers.anchors import Condition, Rule, find_anchor
 from .explainers.blackbox import BlackBox
 from .explainers.errors import InputError, ModelError, WhyboxError
 from .explainers.lime import fit_lime
+from .explainers.many import explain_many
 from .explainers.shapley import Background, shapley_values
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "ModelError",
     "Rule",
     "WhyboxError",
+    "explain_many",
     "find_anchor",
     "fit_lime",
     "shapley_values",

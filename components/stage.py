@@ -27,7 +27,7 @@ Y_FEATURE = text_param("y", "dataset")
 MOST_DOTS = 600
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stage:
     """On a line, `y` is the model's output, and its `index` is None."""
 
@@ -36,6 +36,18 @@ class Stage:
     y: Axis
     #: Where the point is drawn.
     point: tuple[float, float]
+    #: The table's rows that are drawn; the label of each; and, on a line, its height.
+    rows: Ints
+    outcomes: Floats | Ints
+    heights: Floats | Ints
+
+    @property
+    def data(self) -> Dots:
+        """The mark "data"."""
+        place = self.place(self.subject.scenario.codes[self.rows], self.heights)
+        size = 4.2 if len(self.rows) <= 350 else 3.4
+        link, colors = (ROW.name, self.rows), self.colors(self.outcomes)
+        return Dots(*place, size, outline=True, link=link, z=0, goes_stale=False, **colors)
 
     @property
     def is_line(self) -> bool:
@@ -87,12 +99,11 @@ def draw_stage(
         y = Axis.of(output, None, np.concatenate([curve, heights[~np.isnan(heights)], line_span or ()]))
         view.mark("curve", Line(positions, curve, z=0, goes_stale=False))
     height = target.value if y.index is None else y.position(subject.point[y.index])
-    stage = Stage(subject, x, y, (float(x.position(subject.point[x.index])), float(height)))
+    point = (float(x.position(subject.point[x.index])), float(height))
+    stage = Stage(subject, x, y, point, rows, outcomes, heights)
 
     view.figure("stage", _figure(x, y, picture))
-    size = 4.2 if len(rows) <= 350 else 3.4
-    dots = {"outline": True, "link": (ROW.name, rows), "z": 0, "goes_stale": False, **stage.colors(outcomes)}
-    view.mark("data", Dots(*stage.place(chosen.codes[rows], heights), size, **dots))
+    view.mark("data", stage.data)
     _draw_point(view, stage, follow)
     view.slot("legend", *_legend(subject, len(rows)), *legend)
     view.slot("slice", *(_slice_controls(stage) if stage.is_slice else ()))
