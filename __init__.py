@@ -1,5 +1,6 @@
 """whybox: see why a model made a prediction."""
 
+from .datasets.reading.table import read_table
 from .explainers.anchors import Condition, Rule, find_anchor
 from .explainers.blackbox import BlackBox
 from .explainers.errors import InputError, ModelError, WhyboxError
@@ -18,5 +19,6 @@ __all__ = [
     "explain_many",
     "find_anchor",
     "fit_lime",
+    "read_table",
     "shapley_values",
 ]

@@ -1,0 +1,1 @@
+"""Users' own tables and models: reading them from files, and making a scenario of them."""

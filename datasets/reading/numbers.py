@@ -1,0 +1,41 @@
+"""Numbers as people write them: with either decimal mark, thousands marks, a currency or a per cent sign."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+#: What groups digits besides the other decimal mark: spaces of three widths, and apostrophes.
+GROUPERS = " \u00a0\u202f'’"
+UNIT = "[%$€£¥]"
+#: A postcode or an account number: as a number it would lose its zeros or its last digits.
+CODE = r"0\d{2,}|-?\d{19,}"
+
+
+def _pattern(decimal: str) -> str:
+    group = "[" + ("." if decimal == "," else ",") + GROUPERS + "]"
+    point = re.escape(decimal)
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})"
+    digits = rf"({whole}({point}\d*)?|{point}\d+)([eE][-+]?\d+)?"
+    amount = rf"({UNIT} ?-?)?{digits}([{GROUPERS[:3]}]?{UNIT})?"
+    return rf"([-+−]?({amount}|[iI]nf|Infinity)|\({amount}\))"
+
+
+PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
+
+
+def fit(cells: "pd.Series[str]", decimal: str) -> "pd.Series[bool]":
+    """Which cells are numbers, given this decimal mark."""
+    return cells.str.fullmatch(PATTERNS[decimal])
+
+
+def parse_numbers(cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
+    """Integers where all are written so and none is missing, else floats. Each cell must `fit` or be NaN."""
+    if cells.str.contains(r"[^-\d.]" if decimal == "." else r"[^-\d]").any():
+        cells = cells.str.replace("^[−(]", "-", regex=True)
+        marks = ("." if decimal == "," else ",") + GROUPERS
+        cells = cells.str.replace(rf"^\+|[){marks}]|{UNIT}", "", regex=True)
+        cells = cells.str.replace(",", ".").str.replace("--", "")
+    if cells.str.fullmatch(r"-?\d{1,18}").all():
+        return cells.astype("int64[pyarrow]").astype("int64")
+    return cells.astype("float64[pyarrow]").astype("float64")

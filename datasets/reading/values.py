@@ -1,0 +1,151 @@
+"""Gives each column of text its type, and records whatever that changes."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...explainers.arrays import Ints
+from ...explainers.progress import report
+from .cells import without_blank_figures, without_blank_words
+from .dates import parse_dates
+from .numbers import CODE, GROUPERS, UNIT, fit, parse_numbers
+from .options import AmbiguityError, ReadOptions
+from .wording import counted, listed, names, shown
+
+#: When this share of a column is numbers or dates, the rest are likely to be slips, and are pointed out.
+MOSTLY = 0.8
+SAMPLE = 200
+
+
+class Typist:
+    """`lines` holds each row's line in the file. `separator` is None for a workbook."""
+
+    def __init__(self, lines: Ints, separator: str | None, options: ReadOptions, notes: list[str]) -> None:
+        self._lines, self._separator, self._options, self._notes = lines, separator, options, notes
+        self._changes: dict[str, list[str]] = defaultdict(list)
+        self._blanks: Counter[str] = Counter()
+
+    def typed(self, columns: dict[str, "pd.Series[str]"]) -> pd.DataFrame:
+        """Empties `columns` as it goes, so that the text and the values are never both held in full."""
+        order = list(columns)
+        typed, undecided, marks_seen = {}, {}, set()
+        for position, name in enumerate(order):
+            report(position / len(order), "Reading the columns")
+            cells = columns.pop(name)
+            marks = self._decimal_marks(name, cells)
+            if len(marks) == 2:
+                undecided[name] = cells
+            elif marks:
+                typed[name] = self._numbers(name, cells, marks[0])
+                marks_seen.update(marks if cells.str.contains(r"\d[.,]\d").any() else "")
+            else:
+                typed[name] = self._other(name, cells)
+        for name, cells in undecided.items():
+            typed[name] = self._numbers(name, cells, self._settle(name, cells, marks_seen))
+        self._notes += [change.format(names(where)) for change, where in self._changes.items()]
+        if self._blanks:
+            marks_read = listed([f"{shown(mark)} ({count:,})" for mark, count in self._blanks.most_common()])
+            self._notes.append(f"Read as missing: {marks_read}.")
+        return pd.DataFrame({name: typed[name] for name in order}, copy=False)
+
+    def _decimal_marks(self, name: str, cells: "pd.Series[str]") -> str:
+        """The marks with which every cell is a number; both only where they would give different numbers."""
+        sample = without_blank_figures(cells.iloc[:: len(cells) // SAMPLE + 1]).dropna()
+        allowed = self._options.decimal or ".,"
+        if len(sample) and max(fit(sample, mark).mean() for mark in allowed) < MOSTLY / 2:
+            return ""
+        known = without_blank_figures(cells).dropna()
+        if known.empty:
+            return "" if without_blank_words(cells).notna().any() else "."
+        if not known.str.contains("[.,]").any():
+            allowed = allowed[0]
+        fits = {mark: fit(known, mark) for mark in allowed if fit(sample, mark).mean() > 0 or sample.empty}
+        marks = "".join(mark for mark, fitting in fits.items() if fitting.all())
+        if not marks and fits:
+            self._point_out(name, known, max(fits.values(), key=lambda fitting: fitting.sum()), "number")
+        elif known.str.fullmatch(CODE).any():
+            self._changes["Kept {} as text: as numbers, the values would lose digits."].append(name)
+            return ""
+        return marks
+
+    def _settle(self, name: str, cells: "pd.Series[str]", marks_seen: set[str]) -> str:
+        """The decimal mark of a column like 1.234, going by the rest of the file."""
+        example = cells[cells.str.contains(r"\d[.,]\d")].iloc[:1]
+        has_points = "." in example.iloc[0]
+        if has_points and self._separator is None:
+            return "."
+        if len(marks_seen) == 1:
+            return next(iter(marks_seen))
+        # Semicolons are how a country with decimal commas saves a table. Elsewhere 1.234 is what it seems.
+        if has_points and self._separator != ";":
+            return "."
+        choices = {str(parse_numbers(example, mark).iloc[0]): mark for mark in ".,"}
+        raise AmbiguityError(
+            f"{self._place(name, example)}, which could be {' or '.join(choices)}.", "decimal", choices
+        )
+
+    def _numbers(self, name: str, cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
+        known = self._counted(cells, without_blank_figures(cells))
+        if decimal == "," or known.str.contains(r"[^-\d.]").any():
+            group = "." if decimal == "," else ","
+            for pattern, change in [
+                ("," if decimal == "," else "$^", "Read decimal commas in {}."),
+                (rf"\d[{group}{GROUPERS}]\d", "Removed the marks between thousands in {}."),
+                (UNIT, "Removed currency and per cent signs in {}: 5% is 5."),
+                (r"\(", "Read brackets as minus signs in {}."),
+            ]:
+                if known.str.contains(pattern).any():
+                    self._changes[change].append(name)
+        return parse_numbers(known, decimal)
+
+    def _other(self, name: str, cells: "pd.Series[str]") -> "pd.Series[Any]":
+        words = without_blank_words(cells)
+        distinct = words.dropna().drop_duplicates()
+        if distinct.str.lower().isin(["true", "false"]).all():
+            truths = self._counted(cells, words).str.lower() == "true"
+            return truths.astype("boolean").mask(words.isna()) if words.hasnans else truths
+        if self._options.dates or self._separator is None:
+            dates = self._dates(name, cells) if distinct.iloc[:SAMPLE].str.contains(r"\d").any() else None
+            if dates is not None:
+                return dates
+        return self._counted(cells, words)
+
+    def _dates(self, name: str, cells: "pd.Series[str]") -> "pd.Series[Any] | None":
+        known = without_blank_figures(cells)
+        orders = [True, False] if self._options.day_first is None else [self._options.day_first]
+        readings = {day_first: parse_dates(known, day_first) for day_first in orders}
+        whole = {order: dates for order, dates in readings.items() if dates.count() == known.count()}
+        if not whole:
+            best = max(readings.values(), key=lambda dates: dates.count())
+            self._point_out(name, known.dropna(), best[known.notna()].notna(), "date")
+            return None
+        order, dates = next(iter(whole.items()))
+        if len(whole) == 2 and not dates.equals(whole[False]):
+            row = int(np.argmax((dates != whole[False]) & known.notna()))
+            choices = {f"{each.iloc[row]:%d %B %Y}".lstrip("0"): first for first, each in whole.items()}
+            question = f"{self._place(name, cells.iloc[[row]])}, which could be {' or '.join(choices)}."
+            raise AmbiguityError(question, "day_first", choices)
+        how = "" if len(whole) == 2 else ", day first" if order else ", month first"
+        how += ", moved to UTC" * bool(known.str.contains(r":\d\d(?:\.\d+)? ?[-+]\d\d").any())
+        self._changes["Read {} as dates" + how + "."].append(name)
+        self._counted(cells, known)
+        return dates
+
+    def _point_out(self, name: str, known: "pd.Series[str]", fitting: "pd.Series[bool]", kind: str) -> None:
+        if fitting.mean() >= MOSTLY:
+            odd = known[~fitting]
+            others = f", and {counted(len(odd) - 1, 'other value')} too" * (len(odd) > 1)
+            self._notes.append(
+                f"{self._place(name, odd)}, which is no {kind}{others}. The column stays text."
+            )
+
+    def _place(self, name: str, cells: "pd.Series[str]") -> str:
+        return f"Line {self._lines[cells.index[0]]:,} has {shown(cells.iloc[0])} in column {shown(name)}"
+
+    def _counted(self, cells: "pd.Series[str]", known: "pd.Series[str]") -> "pd.Series[str]":
+        if known.hasnans:
+            marks = cells[known.isna() & (cells != "")]
+            self._blanks.update({str(mark): count for mark, count in marks.value_counts().items()})
+        return known
