@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,9 @@ from .schema import Schema, quoted, require_columns
 #: A batch holds at most this many values (32 MB as floats), however wide the table.
 BATCH_VALUES = 4_000_000
 BATCH_ROWS = 50_000
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,16 @@ class BlackBox:
     then count as one feature. `batch_rows` caps the rows in one call.
 
     Explainers work on codes (see `features`): `reference` holds the data's, shape (rows, features).
+
+    Given a stack of images as `data`, this makes an `images.ImageBox`.
     """
+
+    def __new__(cls, model: Any = None, data: Any = None, **options: Any) -> "BlackBox":
+        if cls is BlackBox and holds_images(data):
+            from .images import ImageBox
+
+            return super().__new__(ImageBox)
+        return super().__new__(cls)
 
     def __init__(
         self,
@@ -120,9 +133,12 @@ class BlackBox:
             return np.empty(0, dtype=np.intp)
         return np.concatenate([self._model.decisions(self._send(batch)) for batch in self._batches(codes)])
 
-    def target(self, point: Floats, label: Hashable | None = None) -> Target:
-        """What to explain at a point: the class named, else the one predicted. Costs at most two rows."""
-        scores = self.scores(point[None])[0]
+    def target(self, point: Floats, label: Hashable | None = None, scores: Floats | None = None) -> Target:
+        """What to explain at a point: the class named, else the one predicted.
+
+        Costs at most two rows; one fewer given the point's `scores`.
+        """
+        scores = self.scores(point[None])[0] if scores is None else scores
         if self.task == "regression":
             if label is not None:
                 raise InputError(f"target={label!r} names a class, but the model is a regression.")
@@ -142,6 +158,28 @@ class BlackBox:
         report()
         self.model_rows += len(batch)
         return self.schema.decode(batch)
+
+
+def holds_images(data: Any) -> bool:
+    """Whether each item of `data` has a height and a width, where a table's row has only a length."""
+    if isinstance(data, list | tuple) and data:
+        first = data[0] if hasattr(data[0], "ndim") else np.asarray(data[0], dtype=object)
+        return bool(first.ndim >= 2)
+    return bool(getattr(data, "ndim", 0) >= 3)
+
+
+def also_for_images(explain: Callable[P, R]) -> Callable[P, R]:
+    """Hands a call whose box holds images to that function's adapter, which has options of its own."""
+
+    @wraps(explain)
+    def dispatch(box: BlackBox, row: Row, *args: Any, **options: Any) -> Any:
+        # Imported late, since the adapters import the algorithms.
+        from .images import ADAPTERS, ImageBox
+
+        chosen: Any = ADAPTERS[explain.__name__] if isinstance(box, ImageBox) else explain
+        return chosen(box, row, *args, **options)
+
+    return cast(Callable[P, R], dispatch)
 
 
 def _as_fitted(model: Any, data: Table) -> Table:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..arrays import Row
-from ..blackbox import BlackBox
+from ..blackbox import BlackBox, also_for_images
 from ..progress import report
 from .beam import BeamSearch
 from .budget import DEFAULT_BUDGET, Budget, BudgetSpent
@@ -22,6 +22,7 @@ from .vocabulary import TableVocabulary
 ATTEMPTS = (1 / 2, 1 / 4, 1 / 8, 1 / 8)
 
 
+@also_for_images
 def find_anchor(
     box: BlackBox,
     row: Row,

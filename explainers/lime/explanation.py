@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Row, Table
-from ..blackbox import BlackBox, Target
+from ..blackbox import BlackBox, Target, also_for_images
 from ..errors import InputError, require_choice, require_number
 from ..progress import report
 from ..result import INTERNAL, Explanation
@@ -89,6 +89,7 @@ class LimeExplanation(Explanation):
         return "\n".join(lines)
 
 
+@also_for_images
 def fit_lime(
     box: BlackBox,
     row: Row,

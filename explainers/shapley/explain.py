@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Row, Table
-from ..blackbox import BlackBox
+from ..blackbox import BlackBox, also_for_images
 from ..errors import InputError, require_choice, require_number
 from ..result import Explanation
 from .background import Background
@@ -101,6 +101,7 @@ class ShapleyValues(Explanation):
         return "\n".join(lines)
 
 
+@also_for_images
 def shapley_values(
     box: BlackBox,
     row: Row,
@@ -135,6 +136,7 @@ def shapley_values(
     return _explain(game, background is None, budget, seed, groups, estimator, checkpoints, always_sample)[0]
 
 
+@also_for_images
 def shapley_values_by_class(
     box: BlackBox,
     row: Row,

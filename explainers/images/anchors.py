@@ -1,0 +1,154 @@
+"""An anchor of an image: the patches that suffice for the model's answer, whatever replaces the rest."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..anchors.budget import Budget
+from ..anchors.find import search
+from ..anchors.result import percent
+from ..anchors.rule import Rule
+from ..anchors.settings import BeamSettings
+from ..anchors.steps import Certificate, Stopped
+from ..arrays import Bools, Floats, Ints
+from ..errors import InputError, require_number
+from ..result import INTERNAL
+from .box import ImageBox
+from .layout import Pixels
+from .patchwork import ImageExplanation, Patchwork, require_seed
+from .sampler import PatchSampler, PatchSamples, PatchVocabulary
+
+SMALL_BUDGET, LARGE_BUDGET = 100_000, 10_000
+MOST_PATCHES = 200
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ImageAnchor(ImageExplanation):
+    method: ClassVar[str] = "anchor"
+
+    rule: Rule
+    #: The numbers of the patches that the rule keeps, in the order found.
+    patches: tuple[int, ...]
+    settings: BeamSettings
+    #: The chance that each other patch is replaced.
+    replace: float
+    #: On fresh samples: the share that keep the image's class, and its exact binomial lower bound.
+    precision: float
+    precision_lower: float
+    certified: bool
+    certificate: Certificate
+    #: The share of all subsets of the patches that hold the anchor, ½ to the power of its length.
+    coverage: float
+    #: The share of the pixels that it keeps.
+    area: float
+
+    vocabulary: PatchVocabulary = field(metadata=INTERNAL)
+    fills: Pixels = field(metadata=INTERNAL)
+    #: The certificate's samples, and the class that the model gave each, as a position in its classes.
+    tested: PatchSamples = field(metadata=INTERNAL)
+    tested_classes: Ints = field(metadata=INTERNAL)
+
+    @property
+    def mask(self) -> Bools:
+        """Shape (H, W): the pixels that the anchor keeps."""
+        return np.isin(self.segments.labels, self.patches)
+
+    @property
+    def heatmap(self) -> Floats:
+        """Shape (H, W): 0 outside the anchor; inside it, highest on the patch that was found first."""
+        values = np.zeros(len(self.segments))
+        values[list(self.patches)] = np.linspace(1, 0, len(self.patches), endpoint=False)
+        return self.segments.spread(values)
+
+    def examples(self, count: int = 10, *, agreeing: bool = True) -> tuple[Pixels, Ints]:
+        """Up to `count` of the certificate's images that kept the class, or lost it, and their classes."""
+        chosen = np.flatnonzero((self.tested_classes == self.target.index) == agreeing)[:count]
+        samples = self.tested[chosen]
+        images = self.patchwork.images(samples.kept, self.fills, samples.donors)
+        return images.reshape(-1, *self.patchwork.run.layout.shape), self.tested_classes[chosen]
+
+    @property
+    def verdict(self) -> str:
+        """In a sentence or two: how far the anchor can be trusted."""
+        test, goal = self.certificate, f"{100 * self.settings.threshold:.10g}%"
+        seen = f"{test.hits:,} of {test.samples:,} fresh samples agree"
+        if self.certified:
+            confidence = f"{100 * (1 - self.settings.delta):.10g}% confidence"
+            return f"{seen}. Certified: precision is at least {percent(test.lower)}, with {confidence}."
+        spent = " The budget ran out." * (Stopped("budget") in self.trace)
+        return f"{seen}. Not certified: the bound, {percent(test.lower)}, is short of {goal}.{spent}"
+
+    def __repr__(self) -> str:
+        kept = f"patches {', '.join(map(str, self.patches))}" if self.patches else "no patch"
+        return (
+            f"With {kept} kept ({self.area:.0%} of the image), the model says {self.target.label}.\n"
+            f"Precision {percent(self.precision)}. {self.verdict}"
+        )
+
+
+def image_anchor(
+    box: ImageBox,
+    image: Any,
+    threshold: float = 0.95,
+    seed: int = 0,
+    *,
+    segments: Any = None,
+    fill: Any = None,
+    replace: float = 0.5,
+    delta: float = 0.05,
+    budget: int | None = None,
+    beam: int = 1,
+    max_conditions: int | None = None,
+) -> ImageAnchor:
+    """Few patches that, while they stay, keep the model's class in `threshold` of the perturbed images.
+
+    A perturbed image has each other patch replaced, with probability `replace`, by the same part of one of
+    the box's images, or of `fill` ("mean", "black", a colour or an image).
+    """
+    settings = BeamSettings(
+        threshold=threshold,
+        delta=delta,
+        distribution="forced",
+        budget=(SMALL_BUDGET if box.is_small else LARGE_BUDGET) if budget is None else budget,
+        beam=beam,
+        epsilon=0.15,
+        batched=True,
+        batch=100,
+        shortlist=4,
+        loosen=True,
+        max_conditions=max_conditions,
+    )
+    require_number("replace", replace, 0.01, 1)
+    require_seed(seed)
+    patchwork = Patchwork(box, image, segments)
+    if len(patchwork.segments) > MOST_PATCHES:
+        raise InputError(f"An anchor takes at most {MOST_PATCHES} patches, not {len(patchwork.segments):,}.")
+    limit = Budget(patchwork.run, settings.budget)
+    target = patchwork.run.target(patchwork.image)
+    if target.label is None:
+        raise InputError("An anchor of an image needs a classifier, but the model is a regression.")
+    fills = box.reference if fill is None else box.fill(fill)[None]
+    sampler = PatchSampler(patchwork, fills, replace, target.index, limit, seed)
+    trace = search(sampler, sampler.vocabulary, Rule(), settings, limit)
+    certificate: Certificate = trace[-1]
+    patches = sampler.vocabulary.patches(certificate.rule)
+    return ImageAnchor(
+        **patchwork.record(seed),
+        target=target,
+        trace=tuple(trace),
+        rule=certificate.rule,
+        patches=tuple(patches),
+        settings=settings,
+        replace=replace,
+        precision=certificate.precision,
+        precision_lower=certificate.lower,
+        certified=certificate.passed,
+        certificate=certificate,
+        coverage=sampler.vocabulary.coverage(certificate.rule),
+        area=float(patchwork.segments.sizes[patches].sum() / patchwork.segments.labels.size),
+        vocabulary=sampler.vocabulary,
+        fills=fills,
+        tested=sampler.tested[0],
+        tested_classes=sampler.tested[1],
+    )

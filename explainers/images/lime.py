@@ -1,0 +1,153 @@
+"""LIME on an image: switch its patches on and off, and hand the fit that neighbourhood."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..errors import InputError, require_number
+from ..lime import trust
+from ..lime.neighbourhood import Neighbourhood
+from ..lime.settings import MAX_SAMPLES, MIN_SAMPLES, FitSettings, KernelWidth
+from ..lime.sobol import scrambled_points
+from ..lime.surrogate import Z95, Surrogate, fit_surrogate
+from ..lime.table import MAX_FEATURES, MAX_VALUES
+from ..lime.trace import trace_of
+from ..progress import report
+from ..result import INTERNAL
+from .box import ImageBox
+from .layout import Pixels
+from .patchwork import ImageExplanation, Patchwork, require_seed, strongest_lines
+
+SMALL_SAMPLES, LARGE_SAMPLES = 4_096, 1_024
+#: The lime package's width of 0.25, as σ in exp(−D²/σ²).
+KERNEL_WIDTH = 0.25 * 2**0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageLimeSettings(FitSettings):
+    samples: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("samples", self.samples, MIN_SAMPLES, MAX_SAMPLES, whole=True)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ImageLime(ImageExplanation):
+    """A linear surrogate over which patches are on. Each Series is by patch."""
+
+    method: ClassVar[str] = "lime"
+
+    settings: ImageLimeSettings
+    #: What the output gains when a patch is on. Exactly 0 for a patch that is the same as the fill.
+    weights: "pd.Series[float]"
+    stderr: "pd.Series[float]"
+    #: 1 is the strongest. Weights that their intervals cannot tell apart share a rank.
+    ranks: "pd.Series[int]"
+    intercept: float
+    #: Weighted R² on samples left out of the fit.
+    r2: float
+    surrogate_value: float
+    model_value: float
+    kernel_width: float
+    effective_samples: float
+    caveats: tuple[str, ...]
+
+    fill: Pixels = field(metadata=INTERNAL)
+    neighbourhood: Neighbourhood = field(metadata=INTERNAL)
+    surrogate: Surrogate = field(metadata=INTERNAL)
+
+    @property
+    def heatmap(self) -> Floats:
+        """Shape (H, W): every pixel has its patch's weight."""
+        return self.segments.spread(self.weights)
+
+    def samples(self, chosen: Ints) -> Pixels:
+        """Some of the perturbed images, as the model got them."""
+        images = self.patchwork.images(self.neighbourhood.design[chosen] > 0, self.fill)
+        return images.reshape(-1, *self.patchwork.run.layout.shape)
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [
+                f"LIME for {self.target}: model {self.model_value:.3g}, surrogate "
+                f"{self.surrogate_value:.3g}, held-out R² {self.r2:.2f}",
+                *self.caveats,
+                *strongest_lines(self.segments.names, self.weights.to_numpy(), Z95 * self.stderr.to_numpy()),
+            ]
+        )
+
+
+def image_lime(
+    box: ImageBox,
+    image: Any,
+    *,
+    samples: int | None = None,
+    target: Hashable | None = None,
+    seed: int = 0,
+    segments: Any = None,
+    fill: Any = "mean",
+    kernel_width: KernelWidth = None,
+    ridge: float = 1.0,
+    max_features: int | None = None,
+) -> ImageLime:
+    """Fit a linear model to the model's answers as each patch is switched off with probability ½.
+
+    An "off" patch shows `fill`: "mean" (the data's mean image), "black", a colour or an image. A sample's
+    distance is the cosine distance between its flags and the image's, which are all on.
+    """
+    samples = (SMALL_SAMPLES if box.is_small else LARGE_SAMPLES) if samples is None else samples
+    settings = ImageLimeSettings(
+        samples=samples, kernel_width=kernel_width, ridge=ridge, max_features=max_features
+    )
+    require_seed(seed)
+    patchwork, under = Patchwork(box, image, segments), box.fill(fill)
+    count = len(patchwork.segments)
+    if count > MAX_FEATURES or samples * count > MAX_VALUES:
+        raise InputError(
+            f"LIME takes at most {MAX_FEATURES:,} segments, and {MAX_VALUES:,} segments × samples; "
+            f"this is {count:,} × {samples:,}."
+        )
+    explained = patchwork.run.target(patchwork.image, target)
+    points, block_ends = scrambled_points(samples, count, seed)
+    on = np.ascontiguousarray(points < 0.5)
+    distances = 1 - np.sqrt(on.mean(axis=1))
+    # Switching off a patch that equals the fill changes nothing, so it can have no weight.
+    on |= ~patchwork.differing(under[None])
+    answers = np.empty(samples)
+    for block in np.split(np.arange(samples), block_ends[:-1]):
+        report(block[0] / samples, "Asking the model")
+        answers[block] = patchwork.scores(on[block], under)[:, explained.index]
+    near = Neighbourhood(
+        design=on.astype(float),
+        origin=np.ones(count),
+        distances=distances,
+        answers=answers,
+        block_ends=block_ends,
+        default_width=KERNEL_WIDTH,
+    )
+    surrogate = fit_surrogate(near, settings, path=True)
+    names = pd.Index(patchwork.segments.names)
+    return ImageLime(
+        **patchwork.record(seed),
+        target=explained,
+        trace=trace_of(near, surrogate),
+        settings=settings,
+        weights=pd.Series(surrogate.weights, names, name="weight"),
+        stderr=pd.Series(surrogate.stderr, names, name="stderr"),
+        ranks=pd.Series(trust.ranks(surrogate.weights, surrogate.stderr), names, name="rank"),
+        intercept=surrogate.intercept,
+        r2=surrogate.r2,
+        surrogate_value=float(surrogate.predict(near.origin)),
+        model_value=explained.value,
+        kernel_width=surrogate.width,
+        effective_samples=surrogate.effective_samples,
+        caveats=trust.caveats(near, surrogate),
+        fill=under,
+        neighbourhood=near,
+        surrogate=surrogate,
+    )
