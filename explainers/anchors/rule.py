@@ -1,6 +1,7 @@
 """A rule and its conditions: the one object that is printed, drawn and scored."""
 
 import math
+import sys
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -29,13 +30,16 @@ class Condition:
     missing: bool = False
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.low, float | Real) and isinstance(self.high, float | Real)):
-            raise InputError(f"The bounds on {self.feature!r} must be numbers: {self.low!r}, {self.high!r}.")
+        for bound in (self.low, self.high):
+            if not (
+                isinstance(bound, float) or (isinstance(bound, Real) and abs(bound) <= sys.float_info.max)
+            ):
+                raise InputError(f"The bounds on {self.feature!r} must be numbers, not {bound!r}.")
         if not self.low < self.high:
             raise InputError(f"No value of {self.feature!r} is above {self.low} and at most {self.high}.")
         if self.categories is None:
             return
-        if isinstance(self.categories, str) or not isinstance(self.categories, Iterable):
+        if isinstance(self.categories, str | Mapping) or not isinstance(self.categories, Iterable):
             raise InputError(f"The categories of {self.feature!r} must be a list, not {self.categories!r}.")
         object.__setattr__(self, "categories", tuple(self.categories))
         if self.is_bounded:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .cuts import cut_near
+from .cuts import cut_between, cut_near
 from .problem import Problem
 from .rule import Condition, Rule
 
@@ -79,6 +79,11 @@ class TableVocabulary:
                 below, above = int(values.searchsorted(value)), int(values.searchsorted(value, "right"))
                 lows = lows or self._cuts_towards(index, below, start)
                 highs = highs or self._cuts_towards(index, above, stop)
+            if len(values) and not values[0] <= value <= values[-1]:
+                # Past every training value, only a cut in the gap brings samples to the point.
+                gap = (values[-1], value) if value > values[-1] else (value, values[0])
+                cut = cut_between(float(gap[0]), float(gap[1]), feature.kind == "integer")
+                lows, highs = [*lows, cut], [*highs, cut]
             for cut in lows:
                 if current.low < cut < value:
                     yield Condition(feature.name, cut, current.high)
