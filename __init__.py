@@ -1,5 +1,7 @@
 """whybox: see why a model made a prediction."""
 
+from typing import TYPE_CHECKING
+
 from .datasets.reading.table import read_table
 from .explainers.anchors import Condition, Rule, find_anchor
 from .explainers.blackbox import BlackBox
@@ -7,6 +9,9 @@ from .explainers.errors import InputError, ModelError, WhyboxError
 from .explainers.lime import fit_lime
 from .explainers.many import explain_many
 from .explainers.shapley import Background, shapley_values
+
+if TYPE_CHECKING:
+    from .components.show import show
 
 __all__ = [
     "Background",
@@ -21,4 +26,16 @@ __all__ = [
     "fit_lime",
     "read_table",
     "shapley_values",
+    "show",
 ]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """`show` is imported on first use, so that explaining never loads Dash."""
+        if name != "show":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .components.show import show
+
+        return show

@@ -6,11 +6,20 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from ..datasets.catalog import DATASETS
-from ..datasets.models import model_title
 from ..explainers.features import short_number
 from . import controls
-from .subject import DATASET, MODEL, POINT, ROW, SEED, Subject, has_blanks, read_choice, read_subject
+from .subject import (
+    DATASET,
+    MODEL,
+    POINT,
+    ROW,
+    SEED,
+    Subject,
+    has_blanks,
+    read_choice,
+    read_offers,
+    read_subject,
+)
 from .view import View
 from .widgets import action, attributes, card, class_name, fold, note, term
 
@@ -32,14 +41,14 @@ def choices_card() -> html.Section:
 def choose(view: View) -> Subject:
     """Fill the card, and return what the URL asks to have explained."""
     dataset, model = read_choice(view.query)
-    entry = DATASETS[dataset]
+    offered = read_offers(view.query)
     groups: dict[str, dict[str, str]] = {}
-    for key, each in DATASETS.items():
+    for key, each in offered.items():
         groups.setdefault(each.group, {})[key] = each.title
     view.slot(
         "choice",
-        controls.select(DATASET, term("Dataset", entry.about), dataset, groups),
-        controls.select(MODEL, "Model", model, {key: model_title(key, entry.task) for key in entry.models}),
+        controls.select(DATASET, term("Dataset", offered[dataset].about), dataset, groups),
+        controls.select(MODEL, "Model", model, offered[dataset].models),
     )
     view.flush()
     subject = read_subject(view.query)

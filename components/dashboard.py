@@ -13,17 +13,21 @@ import orjson
 import plotly
 from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc
 
+from ..datasets.scenario import Scenario
+from .hosts import LOOPBACK_NAMES, guard_hosts
 from .jobs import Jobs
+from .own.recipe import forget_tables
+from .own.routes import register_uploads
+from .own.visitor import current_visitor
 from .page import Page
 from .pages.registry import PAGES
 from .query import SCOPES, Query
 from .row_table import register_row_table
 from .shell import not_found, shell
-from .store import code_version, open_view_cache
+from .store import MemoryStore, code_version, open_view_cache
 from .theme import stylesheet
 from .view import digest
 
-LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 LARGEST_REQUEST_BYTES = 2**20
 
 INDEX = """<!DOCTYPE html>
@@ -33,8 +37,15 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(trusted_hosts: Sequence[str] | None = LOOPBACK_NAMES) -> Dash:
-    """`trusted_hosts` are the names by which it may be reached; None allows any."""
+def create_app(
+    trusted_hosts: Sequence[str] | None = LOOPBACK_NAMES,
+    own: Scenario | None = None,
+    *,
+    any_address: bool = False,
+) -> Dash:
+    """`trusted_hosts` are the names by which it may be reached (None allows any), and `any_address` adds
+    every IP address. Every page opens on `own`, if it is given.
+    """
     app = Dash(
         "whybox",
         assets_folder=str(Path(__file__).parent.parent / "assets"),
@@ -50,15 +61,25 @@ def create_app(trusted_hosts: Sequence[str] | None = LOOPBACK_NAMES) -> Dash:
         update_title=None,
     )
     app.index_string = INDEX.replace("PALETTE", stylesheet()).replace("ICON", app.get_asset_url("icon.svg"))
-    app.server.config.update(TRUSTED_HOSTS=trusted_hosts, MAX_CONTENT_LENGTH=LARGEST_REQUEST_BYTES)
+    app.server.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST_BYTES)
+    if trusted_hosts is not None:
+        guard_hosts(app.server, trusted_hosts, any_address)
     plotly_file = f"plotly-{plotly.__version__}.js"
     app.server.add_url_rule(f"{app.config.routes_pathname_prefix}{plotly_file}", view_func=_serve_plotly)
     for page in PAGES:
         _register_page(page, app.get_relative_path(f"/{plotly_file}"))
     dash.register_page("not_found_404", path="/404", title="whybox", layout=not_found)
     app.layout = shell(PAGES)
-    app.server.extensions["jobs"] = jobs = Jobs(open_view_cache())
-    _register_views(app, jobs)
+    memory = MemoryStore()
+    jobs, private_jobs = Jobs(open_view_cache()), Jobs(memory)
+    app.server.extensions.update(jobs=jobs, private_jobs=private_jobs, own=own)
+    _register_views(app, jobs, private_jobs)
+
+    def forget() -> None:
+        memory.forget_results()
+        forget_tables()
+
+    register_uploads(app.server, app.config.routes_pathname_prefix, forget)
     register_row_table(app)
     return app
 
@@ -75,16 +96,20 @@ def _register_page(page: Page, plotly_url: str) -> None:
     dash.register_page(page.name, path=page.path, title=f"{page.name} · whybox", layout=layout)
 
 
-def _register_views(app: Dash, jobs: Jobs) -> None:
+def _register_views(app: Dash, shared_jobs: Jobs, private_jobs: Jobs) -> None:
+    """A view for a visitor with data of their own stays in this app's memory, under a key of their own."""
     pages = {page.path: page for page in PAGES}
 
     @app.callback(Output("view-response", "data"), Input("view-request", "data"), prevent_initial_call=True)
     def serve_view(request: dict[str, Any]) -> Any:
+        visitor = current_visitor()
+        jobs = private_jobs if visitor.is_private else shared_jobs
         if request.get("cancel"):
             jobs.leave(request["viewer"])
             return dash.no_update
-        page, query = pages[request["path"]], Query(request["search"])
-        key = digest(orjson.dumps([code_version(), page.path, sorted(query.values.items())]))
+        page, query = pages[request["path"]], Query(request["search"], visitor)
+        asked = [code_version(), page.path, sorted(query.values.items()), visitor.fingerprint()]
+        key = digest(orjson.dumps(asked))
         status = jobs.poll(key, lambda publish: page.render(query, publish), request["viewer"])
         held = set(request["have"])
         response = {

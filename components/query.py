@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import parse_qsl
 
+from .own.visitor import Visitor
+
 T = TypeVar("T")
 
 #: What a value belongs to: it is dropped from the URL when the dataset, or also the point, changes.
@@ -28,10 +30,16 @@ class Param(Generic[T]):
 
 
 class Query:
-    def __init__(self, search: str) -> None:
+    def __init__(self, search: str, visitor: Visitor | None = None) -> None:
+        #: Whose data the URL's keys may name.
+        self.visitor = visitor or Visitor()
         # Unknown names, such as a mail client's tracking, must not make a view look new to the cache.
         self.values = {name: text for name, text in parse_qsl(search.removeprefix("?")) if name in SCOPES}
         self.problems: list[str] = []
+
+    def at(self, search: str) -> "Query":
+        """Another URL, for the same visitor."""
+        return Query(search, self.visitor)
 
     def read(self, param: Param[T], default: T, among: Collection[T] | None = None) -> T:
         """The URL's value, or `default` where it is absent, malformed or not `among` those allowed here."""
@@ -47,10 +55,15 @@ class Query:
             return default
         return value
 
+    def drop(self, *scopes: Scope) -> None:
+        self.values = {name: text for name, text in self.values.items() if SCOPES[name] not in scopes}
+
     def reject(self, param: Param[Any], reason: str) -> None:
         text = self.values.get(param.name, "")
         shown = text if len(text) <= 40 else text[:40] + "…"
-        problem = f"The link's {param.name} “{shown}” was ignored: it {reason.rstrip('.')}."
+        self.complain(f"The link's {param.name} “{shown}” was ignored: it {reason.rstrip('.')}.")
+
+    def complain(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
 

@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from ..explainers.features import short_number
+from .own.visitor import current_visitor
 from .query import Query
 from .subject import ROW, Subject, read_subject
 from .widgets import action, attributes, class_name, note
@@ -53,7 +54,7 @@ def register_row_table(app: Dash) -> None:
     def turn_page(opened_on: dict[str, Any] | None, page: int | None, sought: Any, opened: bool) -> Any:
         if not opened_on or not opened:
             return no_update
-        subject = read_subject(Query(opened_on["search"]))
+        subject = read_subject(Query(opened_on["search"], current_visitor()))
         count = len(subject.scenario.codes)
         marked = subject.row
         if ctx.triggered_id == "row-number" and isinstance(sought, int):

@@ -6,34 +6,78 @@ import logging
 import socket
 import threading
 import webbrowser
+from typing import Any
 
+from waitress import wasyncore
 from waitress.server import create_server
 
+from ..datasets.reading.limits import LIMITS
+from ..datasets.scenario import Scenario
 from ..explainers.errors import InputError
-from .dashboard import LOOPBACK_NAMES, create_app
+from .dashboard import create_app
+from .hosts import LOOPBACK_NAMES
 
 
-def serve(host: str, port: int, open_browser: bool) -> None:
-    """Serve until interrupted. Port 0 takes any free port."""
-    listener = _listen(host, port)
-    address, port = listener.getsockname()[:2]
-    bound = ipaddress.ip_address(address)
-    # On loopback, refusing other names keeps web pages out; whoever opens it wider is reached by any name.
-    app = create_app([*LOOPBACK_NAMES, host] if bound.is_loopback else None)
-    # Polls wait in a request thread, so a queue is normal. The default of 100 connections fails a class.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
-        app.server, sockets=[listener], threads=16, connection_limit=1000, asyncore_use_poll=True
-    )
-    name = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-    url = f"http://{name}:{port}/"
-    print(f"whybox is at {url} (Ctrl-C stops it)", flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    try:
-        server.run()
-    finally:
-        app.server.extensions["jobs"].close()
+def serve(host: str, port: int, open_browser: bool, own: Scenario | None = None) -> None:
+    """Serve until interrupted. Port 0 takes any free port. Every page opens on `own`, if it is given."""
+    dashboard = Dashboard(host, port, own)
+    dashboard.announce(open_browser)
+    dashboard.run()
+
+
+class Dashboard:
+    """A server that listens at `url`, and answers once it is run or started."""
+
+    def __init__(self, host: str, port: int, own: Scenario | None = None) -> None:
+        listener = _listen(host, port)
+        address, port = listener.getsockname()[:2]
+        bound, machine = ipaddress.ip_address(address), socket.gethostname()
+        names = [*LOOPBACK_NAMES, host, *([] if bound.is_loopback else [machine, f"{machine}.local"])]
+        self._app = create_app(names, own, any_address=not bound.is_loopback)
+        # Polls wait in a request thread, so a queue is normal. The default of 100 connections fails a class.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._channels: dict[int, Any] = {}
+        self._server: Any = create_server(
+            self._app.server,
+            self._channels,
+            sockets=[listener],
+            threads=16,
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            # Refused on its headers: waitress would otherwise spool a whole body before the app saw it.
+            max_request_body_size=LIMITS.file_bytes + 1,
+        )
+        self._thread = threading.Thread(target=self.run, name="whybox", daemon=True)
+        name = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if ":" in host else host
+        self.url = f"http://{name}:{port}/"
+
+    def __repr__(self) -> str:
+        return f"<whybox at {self.url}>" if self._channels else "<whybox, closed>"
+
+    def announce(self, open_browser: bool) -> None:
+        print(f"whybox is at {self.url} (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+
+    def run(self) -> None:
+        """Answer until Ctrl-C."""
+        try:
+            self._server.run()
+        finally:
+            for name in ("jobs", "private_jobs"):
+                self._app.server.extensions[name].close()
+            wasyncore.close_all(self._channels)
+
+    def start(self) -> None:
+        """Answer in the background, until `close` or the end of the process."""
+        self._thread.start()
+
+    def close(self) -> None:
+        if self._thread.is_alive():
+            self._server.task_dispatcher.shutdown()
+            # Run in the server's own thread, whose loop ends when it has nothing left to watch.
+            self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+            self._thread.join()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..datasets.catalog import DATASETS
-from ..datasets.scenario import Scenario, scenario
+from ..datasets.scenario import Scenario
 from ..explainers.arrays import Floats
 from ..explainers.blackbox import BlackBox, Target
 from ..explainers.features import Feature
+from .own.offers import OWN, Offer, offers
+from .own.recipe import UPLOAD_PREFIX
+from .own.uploads import GONE
 from .query import Query, mapping_param, text_param, whole_param
 
 DATASET = text_param("dataset")
@@ -54,15 +56,27 @@ class Subject:
         return self.box.target(self.point)
 
 
+def read_offers(query: Query) -> dict[str, Offer]:
+    return offers(query, query.read(DATASET, ""))
+
+
 def read_choice(query: Query) -> tuple[str, str]:
     """The keys of the dataset and the model, which need no training to know."""
-    dataset = query.read(DATASET, DEFAULT_DATASET, DATASETS)
-    models = DATASETS[dataset].models
+    offered, asked = read_offers(query), query.read(DATASET, "")
+    dataset = OWN if OWN in offered else DEFAULT_DATASET
+    if asked.startswith(UPLOAD_PREFIX) and asked not in offered:
+        query.complain(f"{GONE} {offered[dataset].title} is shown instead.")
+        # The link's model, row and point were the upload's.
+        query.drop("dataset", "point")
+    else:
+        dataset = query.read(DATASET, dataset, offered)
+    models = list(offered[dataset].models)
     return dataset, query.read(MODEL, models[0], models)
 
 
 def read_subject(query: Query) -> Subject:
-    chosen = scenario(*read_choice(query))
+    dataset, model = read_choice(query)
+    chosen = read_offers(query)[dataset].open(model)
     row = query.read(ROW, chosen.default_row, range(len(chosen.codes)))
     point = chosen.codes[row].copy()
     edits: dict[int, float | None] = {}

@@ -1,0 +1,145 @@
+"""One browser's uploads, as plain files that any worker can read. The format is in the docs:
+
+uploads/<SHA-256 of the browser's secret>/<upload id>/{original, upload.json, <recipe id>.recipe.json}
+"""
+
+import hashlib
+import json
+import re
+import secrets
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from ...explainers.errors import InputError
+from ..store import home
+
+FORMAT = 1
+KEPT_DAYS = 30
+MOST_UPLOADS = 20
+MOST_RECIPES = 100
+#: For all browsers together.
+MOST_STORED_BYTES = 5 * 10**9
+LONGEST_NAME = 120
+
+GONE = (
+    "This link is to an upload that is not here. It was removed, is over "
+    f"{KEPT_DAYS} days old, or was sent from another browser."
+)
+
+_ID = re.compile("[0-9a-f]{16}")
+
+
+@dataclass(frozen=True)
+class Upload:
+    folder: Path
+    #: The file's name on the user's machine. Only ever shown, and read for its suffix.
+    name: str
+    size: int
+    sent: float
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    def content(self) -> bytes:
+        try:
+            return (self.folder / "original").read_bytes()
+        except FileNotFoundError as error:
+            raise InputError(GONE) from error
+
+    def recipes(self) -> dict[str, dict[str, Any]]:
+        """What has been trained on it, by id, the latest first."""
+        found = {path.name.partition(".")[0]: _read(path) for path in self.folder.glob("*.recipe.json")}
+        known = [(key, record) for key, record in found.items() if record]
+        return dict(sorted(known, key=lambda each: -each[1]["saved"]))
+
+    def save_recipe(self, key: str, recipe: Mapping[str, Any]) -> None:
+        saved = list(self.recipes())
+        if saved[:1] == [key]:
+            return
+        for oldest in saved[MOST_RECIPES - 1 :]:
+            (self.folder / f"{oldest}.recipe.json").unlink(missing_ok=True)
+        try:
+            _write(self.folder / f"{key}.recipe.json", {**recipe, "saved": time.time()})
+        except FileNotFoundError as error:
+            raise InputError(GONE) from error
+
+
+class Uploads:
+    def __init__(self, secret: str) -> None:
+        # Hashed, so that no text of the browser's is a path, and the folder's name opens nothing.
+        self.owner = hashlib.sha256(secret.encode()).hexdigest()
+        self._folder = _root() / self.owner
+
+    def all(self) -> list[Upload]:
+        """The latest first."""
+        found = (self.get(folder.name) for folder in self._folder.glob("*"))
+        return sorted(filter(None, found), key=lambda upload: -upload.sent)
+
+    def get(self, upload_id: str) -> Upload | None:
+        record = _read(self._folder / upload_id / "upload.json") if _ID.fullmatch(upload_id) else None
+        if not record or _is_old(record["sent"]):
+            return None
+        return Upload(self._folder / upload_id, record["name"], record["size"], record["sent"])
+
+    def add(self, name: str, content: IO[bytes], size: int) -> Upload:
+        remove_old()
+        if len(self.all()) >= MOST_UPLOADS:
+            raise InputError(f"This browser has {MOST_UPLOADS} uploads, which is the most. Remove one first.")
+        if sum(path.stat().st_size for path in _root().glob("*/*/original")) + size > MOST_STORED_BYTES:
+            raise InputError(f"The server's {MOST_STORED_BYTES / 1e9:g} GB for uploads is full.")
+        upload = Upload(self._folder / secrets.token_hex(8), name[-LONGEST_NAME:], size, time.time())
+        upload.folder.mkdir(mode=0o700, parents=True)
+        try:
+            with (upload.folder / "original").open("wb") as file:
+                shutil.copyfileobj(content, file)
+            # Written last: until it exists, no worker sees the upload.
+            _write(upload.folder / "upload.json", {"name": upload.name, "size": size, "sent": upload.sent})
+        except BaseException:
+            shutil.rmtree(upload.folder)
+            raise
+        return upload
+
+    def remove(self, upload_id: str) -> bool:
+        upload = self.get(upload_id)
+        if upload:
+            shutil.rmtree(upload.folder, ignore_errors=True)
+        return upload is not None
+
+
+def remove_old() -> None:
+    for original in list(_root().glob("*/*/original")):
+        record = _read(original.with_name("upload.json"))
+        if record and _is_old(record["sent"]):
+            shutil.rmtree(original.parent, ignore_errors=True)
+
+
+def _root() -> Path:
+    folder = home() / "uploads"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def _is_old(sent: float) -> bool:
+    return time.time() - sent > KEPT_DAYS * 24 * 3600
+
+
+def _read(path: Path) -> dict[str, Any] | None:
+    """None for what is absent, damaged or in another version's format."""
+    try:
+        record = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return record if isinstance(record, dict) and record.get("format") == FORMAT else None
+
+
+def _write(path: Path, record: Mapping[str, Any]) -> None:
+    """In one step, so that another worker never reads half of it."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        json.dump({"format": FORMAT, **record}, draft)
+    Path(draft.name).replace(path)
