@@ -1,5 +1,5 @@
 """Every page, in the order of the navigation."""
 
-from . import overview, shap
+from . import anchors, data, overview, shap
 
-PAGES = [overview.PAGE, shap.PAGE]
+PAGES = [overview.PAGE, anchors.PAGE, shap.PAGE, data.PAGE]

@@ -1,0 +1,91 @@
+// Drags the anchor's box. Its numbers are counts of samples that the model has already labelled.
+import { emit, on } from "../events.mjs";
+import { isDragging, onDrag } from "../handles.mjs";
+import { mark, setLive } from "../scene.mjs";
+import { change } from "../url.mjs";
+import { conditions, count, mask, percent, takesBlanks, withEntry } from "./box-rule.mjs";
+import { holding, pushed, shape } from "./box-shape.mjs";
+
+// These outlive a run of the tool, which starts again when a view arrives in mid-drag.
+let draft = null;
+let origin = null;
+
+const grouped = (number) => number.toLocaleString("en-US");
+
+/** The scorecard's text, as `Board.readings` writes it. */
+function readings(rule, { features, samples, training, held_out: heldOut, things, conclusion }) {
+  const [seen, rows, unseen] = [samples, training, heldOut].map((table) => table && count(rule, table, features));
+  const parts = conditions(rule);
+  const said = (parts.length ? parts : ["anything at all"]).flatMap((part, at) => [[at ? " and " : "If ", "strong"], part]);
+  const text = {
+    precision: percent(seen.precision),
+    coverage: percent(rows.share),
+    tally: seen.samples
+      ? `${grouped(seen.hits)} of the ${grouped(seen.samples)} ${things} inside agree with this point`
+      : `No ${things} inside`,
+    "rule-text": [...said, ...conclusion],
+    "held-out": unseen?.samples ? `${percent(unseen.precision)} of ${grouped(unseen.samples)}` : "none inside",
+    "sample-coverage": percent(seen.share),
+  };
+  return { text, precision: seen.precision, coverage: rows.share };
+}
+
+export default function start(config) {
+  const { features, handles, shown, forced } = config;
+  const axes = config.axes.map((axis) => ({ ...features[axis.name], ...axis }));
+  const current = () => draft ?? config.rule;
+
+  function show(rule) {
+    draft = rule;
+    const marks = { ...shape(rule, axes, "box"), "point-label": { alpha: 0 } };
+    const { x0, x1, y0, y1 } = marks.box;
+    const at = (span, end) => (end === null ? (span[0] + span[1]) / 2 : span[end]);
+    for (const [id, [across, up]] of Object.entries(handles)) marks[id] = { x: at([x0, x1], across), y: at([y0, y1], up) };
+    if (shown) marks["rows-inside"] = { only: mask(rule, shown, features) };
+    else marks["samples-inside"] = { clip: [x0, x1, y0, y1] };
+    const { text, precision, coverage } = readings(rule, config);
+    marks.here = forced ? { alpha: 0.3 } : { x: [precision], y: [coverage], alpha: +!Number.isNaN(precision) };
+    setLive({ marks, text });
+  }
+
+  function drag(id, ends) {
+    function move(...positions) {
+      const { x, y } = mark(id);
+      origin ??= { rule: current(), moved: [null, null] };
+      // An arrow key moves along one axis, and must not round the bound on the other.
+      [x, y].forEach((was, at) => ends[at] !== null && positions[at] !== was && (origin.moved[at] = positions[at]));
+      const push = (rule, position, at) => (position === null ? rule : pushed(rule, axes[at], ends[at], position));
+      show(origin.moved.reduce(push, origin.rule));
+    }
+    function end() {
+      origin = null;
+      change({ rule: current() }, { quiet: true });
+    }
+    // A key must take a wall over a whole number's cell, and over the lane for blanks.
+    const stride = ({ discrete, low, start }, position) => Math.max(+discrete, position <= start ? 0.6 * (start - low) : 0);
+    return onDrag(id, {
+      move,
+      end,
+      get stride() {
+        return [stride(axes[0], mark(id).x), stride(axes[1], mark(id).y)];
+      },
+    });
+  }
+
+  function slide({ param, key, value }) {
+    if (param !== "rule" || !(key in features)) return;
+    emit("drag", key);
+    const feature = features[key];
+    const bounds = holding(value.map((bound, end) => (bound === feature.ends[end] ? null : bound)), feature);
+    show(withEntry(current(), feature, bounds, key in config.rule && takesBlanks(config.rule, key)));
+    document.body.classList.add("sliding");
+  }
+
+  function settle() {
+    if (!isDragging()) draft = null;
+    document.body.classList.remove("sliding");
+  }
+
+  const drags = Object.entries(handles).map(([id, [across, up]]) => drag(id, [across, up]));
+  return [...drags, on("control", slide), on("view", settle), on("leaving", settle)];
+}

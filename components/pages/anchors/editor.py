@@ -1,0 +1,91 @@
+"""The rule editor: a range or a set of chips for each feature."""
+
+import math
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+
+from ....explainers.anchors import Condition, Rule
+from ... import controls
+from ...controls import control_id
+from ...subject import Subject
+from ...widgets import action, card, note
+from .link import ABOVE, ADD, AT_MOST, OR_MISSING, RULE, Range, entries_of, range_of
+
+#: A feature with more categories has a searchable list in place of chips.
+MOST_CHIPS = 16
+
+
+def editor_card(subject: Subject, rule: Rule, on_stage: tuple[str, ...]) -> html.Section:
+    names = list(dict.fromkeys([*on_stage, *(each.feature for each in rule.conditions)]))
+    others = {name: name for name in subject.box.schema.names if name not in names}
+    props = {
+        "size": "xs",
+        "placeholder": "Add a condition…",
+        "searchable": True,
+        **controls.named("Add a condition"),
+    }
+    return card(
+        "Write your own rule",
+        html.Div([_row(subject, rule, name) for name in names], className="conditions"),
+        controls.select(RULE, None, None, others, ADD, **props) if others else None,  # type: ignore[arg-type]
+        note("A rule always holds the point. Each change is tested for a certificate at once."),
+    )
+
+
+def _row(subject: Subject, rule: Rule, name: str) -> html.Div:
+    span, condition = range_of(subject, name), rule.on(name)
+    feature, value = span.axis.feature, subject.point[subject.box.schema.index(name)]
+    head: list[Any] = [html.Strong(name), html.Span(f"is {feature.text(value)} here", className="note")]
+    if span.axis.blank is not None:
+        chip = dmc.Chip("or missing", value="yes", size="xs", disabled=math.isnan(value))
+        identity = control_id(RULE, name + OR_MISSING, quiet=True)
+        head.append(dmc.ChipGroup([chip], id=identity, value=["yes"] * condition.missing, multiple=True))
+    if condition in rule.conditions:
+        head.append(action("Remove", {RULE.name: entries_of(rule.without(name))}, look="link"))
+    inputs = _categories(span, condition, value) if feature.is_categorical else _bounds(span, condition)
+    return html.Div([html.Div(head, className="condition-head"), inputs], className="condition")
+
+
+def _categories(span: Range, condition: Condition, value: float) -> Any:
+    feature = span.axis.feature
+    labels = [str(category) for category in feature.categories]
+    chosen = labels if condition.categories is None else [str(each) for each in condition.categories]
+    bound = {"id": control_id(RULE, feature.name, quiet=True), "value": chosen}
+    if len(labels) > MOST_CHIPS:
+        return dmc.MultiSelect(
+            data=labels, searchable=True, size="xs", **bound, **controls.named(feature.name)
+        )
+    chips = [
+        dmc.Chip(label, value=label, size="xs", disabled=code == value) for code, label in enumerate(labels)
+    ]
+    return html.Div(dmc.ChipGroup(chips, multiple=True, **bound), className="chips")
+
+
+def _bounds(span: Range, condition: Condition) -> html.Div:
+    name, (first, last) = condition.feature, span.ends
+
+    def typed(suffix: str, bound: float, words: str) -> Any:
+        value = None if math.isinf(bound) else bound
+        return controls.number(RULE, None, value, name + suffix, placeholder="any", **controls.named(words))
+
+    slider = dmc.RangeSlider(
+        id=control_id(RULE, name) | {"mode": "live"},
+        value=[min(max(bound, first), last) for bound in (condition.low, condition.high)],
+        min=first,
+        max=last,
+        step=10.0**-span.digits,
+        precision=span.digits,
+        minRange=10.0**-span.digits,
+        size="sm",
+        thumbSize=14,
+        thumbFromLabel=f"Lower bound of {name}",
+        thumbToLabel=f"Upper bound of {name}",
+        updatemode="drag",
+    )
+    low, high = (
+        typed(ABOVE, condition.low, f"{name} above"),
+        typed(AT_MOST, condition.high, f"{name} at most"),
+    )
+    return html.Div([low, slider, high], className="bounds")

@@ -1,0 +1,181 @@
+"""The tabs that look at a finished rule: examples inside it, and all the searches side by side."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from dash import html
+
+from ....explainers.anchors import DISTRIBUTIONS, Anchor, Distribution, Rule, ScoredRule, score_rule
+from ....explainers.anchors.score import Example
+from ....explainers.features import short_number
+from ...figures.anchor_box import box_marks, box_shape
+from ...figures.anchor_words import percent
+from ...marks import Label
+from ...subject import Subject
+from ...theme import ACCENT, GOOD, INK, NEGATIVE, POSITIVE
+from ...view import View
+from ...widgets import action, card, class_name, note, sentence, term
+from .board import Board
+from .link import RULE
+from .options import SEARCH, SEARCHES, SOURCE, Options, run_search
+from .terms import explained
+
+MOST_COLUMNS = 40
+#: Each search's short name and colour, and the corner of its box that bears the name.
+RIVALS = {
+    "brute": ("Brute force", INK, ("x0", "y1")),
+    "greedy": ("Greedy", NEGATIVE, ("x1", "y1")),
+    "bandit": ("Bandit", POSITIVE, ("x0", "y0")),
+    "beam": ("Beam", GOOD, ("x1", "y0")),
+}
+
+
+@lru_cache(maxsize=16)
+def scored(subject: Subject, options: Options, distribution: Distribution, rule: Rule) -> ScoredRule:
+    shared: dict[str, Any] = {"delta": options.delta, "band": options.band, "budget": options.budget}
+    return score_rule(
+        subject.box,
+        subject.frame,
+        rule,
+        options.tau,
+        subject.seed,
+        distribution=distribution,
+        examples=4,
+        **shared,
+    )
+
+
+def examples_card(board: Board, rule: Rule) -> html.Section:
+    subject, score = board.subject, scored(board.subject, board.options, board.distribution, rule)
+    schema, classes = subject.box.schema, subject.box.classes
+    in_rule = [each.feature for each in rule.conditions]
+    names = list(dict.fromkeys([*in_rule, *schema.names]))[:MOST_COLUMNS]
+
+    def line(example: Example) -> html.Tr:
+        answer = example.answer
+        said = class_name(classes.index(answer), answer) if classes else short_number(answer)
+        return html.Tr([html.Td(said), *(html.Td(_value(example.values[name])) for name in names)])
+
+    def group(title: str, examples: tuple[Example, ...]) -> list[html.Tr]:
+        heading = html.Th(title if examples else f"{title}: none", colSpan=len(names) + 1)
+        return [html.Tr(heading, className="group"), *map(line, examples)]
+
+    own = Example(schema.values(subject.point), subject.target.label if classes else subject.target.value)
+    rows = [
+        *group("This point", (own,)),
+        *group("Inside, and agree", score.agreeing),
+        *group("Inside, but disagree", score.disagreeing),
+    ]
+    head = html.Thead(html.Tr([html.Th(name) for name in ["Model says", *names]]))
+    misses = score.count.samples - score.count.hits
+    return card(
+        "Examples inside the rule",
+        note(
+            f"{misses:,} of {score.count.samples:,} disagree. Samples: {DISTRIBUTIONS[board.distribution]}."
+        ),
+        html.Div(html.Table([head, html.Tbody(rows)], className="table examples"), className="table-scroll"),
+    )
+
+
+def _value(value: Any) -> str:
+    return "missing" if value is None else short_number(value) if isinstance(value, float) else str(value)
+
+
+def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> html.Section:
+    """Every search counts the same samples here, or their precisions could not be compared."""
+    subject, source = board.subject, board.options.pooled
+    options = replace(board.options, source=source)
+    results = {
+        key: run_search(subject, options, key, () if key == "beam" else board.features) for key in SEARCHES
+    }
+    optimum = run_search(
+        subject, replace(options, pick="widest" if options.pick else None), "brute", board.features
+    )
+    rows = []
+    for key, result in results.items():
+        name, color, corner = RIVALS[key]
+        _draw_rival(view, board, result.rule, key, color, corner)
+        changes = {SEARCH.name: key, SOURCE.name: source, RULE.name: None}
+        link = action(name, changes, f"{result.rule}. Click to watch this search.", "link")
+        is_shown = key == search and own is None and source == board.distribution
+        rows.append(_comparison_row([_swatch(color), link], result, optimum, is_shown))
+    if own is not None:
+        rows.append(
+            _comparison_row([_swatch(ACCENT), "Yours"], scored(subject, options, source, own), optimum, True)
+        )
+    columns: list[Any] = [
+        "",
+        term("Prec.", "Precision."),
+        term("Cov.", "Coverage: the share of the training rows that meet the rule."),
+        term("Rows", "How many rows the model was asked about: the cost."),
+        explained("Optimum"),
+    ]
+    table = html.Table(
+        [html.Thead(html.Tr([html.Th(each) for each in columns])), html.Tbody(rows)], className="table"
+    )
+    scope = (
+        f" The beam may use any feature, the others only {' and '.join(board.features)}."
+        * board.stage.is_slice
+    )
+    return card(
+        "The searches side by side",
+        html.Div(table, className="table-scroll comparison"),
+        sentence(_summary(results, options.tau)),
+        note(
+            f"All count the same samples: {DISTRIBUTIONS[source]}.{scope}",
+            " Drag the box to add yours." * (own is None),
+        ),
+    )
+
+
+def _swatch(color: str) -> html.Span:
+    return html.Span("▪ ", style={"color": color})
+
+
+def _draw_rival(view: View, board: Board, rule: Rule, key: str, color: str, corner: tuple[str, str]) -> None:
+    for name, mark in box_marks(
+        board.stage, rule, key, color=color, fill=0, width=1.5, dash=True, z=4
+    ).items():
+        view.mark(name, mark)
+    box, (across, up) = box_shape(board.stage, rule)["box"], corner
+    is_left = across == "x0"
+    place: dict[str, Any] = {
+        "dx": 10 if is_left else -10,
+        "dy": 16 if up == "y1" else -16,
+        "color": color,
+        "z": 5,
+    }
+    view.mark(
+        f"{key}-name",
+        Label(box[across], box[up], RIVALS[key][0], align="left" if is_left else "right", **place),
+    )
+
+
+def _comparison_row(name: list[Any], result: Anchor, optimum: Anchor, is_shown: bool) -> html.Tr:
+    gap = 100 * (result.coverage - optimum.coverage)
+    distance: Any
+    if not result.reached:
+        distance = term("imprecise", "It misses the precision target, so its coverage does not count.")
+    elif not optimum.reached:
+        distance = term("beats it", "No box on the cuts meets the target, but this rule does.")
+    elif gap:
+        side = "more" if gap > 0 else "less"
+        distance = term(
+            f"{gap:+.1f}".replace("-", "−"), f"It covers {abs(gap):.1f} points {side} than the optimum."
+        )
+    else:
+        distance = "equal"
+    cells = [name, percent(result.precision), percent(result.coverage), f"{result.model_rows:,}", distance]
+    return html.Tr([html.Td(cell) for cell in cells], className="lit" * is_shown)
+
+
+def _summary(results: dict[str, Anchor], tau: float) -> str:
+    reached = [key for key, result in results.items() if result.reached]
+    if not reached:
+        return f"No search reaches {percent(tau)} precision here."
+    best = max(reached, key=lambda key: results[key].coverage)
+    return (
+        f"{len(reached)} of the {len(results)} searches reach {percent(tau)} precision. {SEARCHES[best]} "
+        f"covers the most: {percent(results[best].coverage)} of the rows."
+    )

@@ -1,0 +1,145 @@
+"""The story of the wall bandit."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ....explainers.anchors import Anchor
+from ....explainers.anchors.bandit import PENALTY, Box, GameEnded, GameStarted, Pushed, Wall, WarmedUp
+from ...bars import Bar, Bars, Span
+from ...figures.anchor_charts import reward_chart, undone_height
+from ...figures.anchor_words import percent
+from ...figures.base import Figure
+from ...marks import Dots, Line, Mark
+from ...theme import ACCENT, ACCENT_SOFT, FAINT, LINE, WARNING
+from .board import Board
+from .telling import Telling
+
+PSEUDOCODE = [
+    "Start each game from the tightest box",
+    "Push the best-scoring wall out by a cut",
+    "Undo the push if precision is too low",
+    "Keep the box with the best reward",
+    "Test it on fresh samples",
+]
+ENDINGS = {
+    "rounds": "its rounds are used up",
+    "stuck": "no wall can move any further",
+    "warm-up": "no box reached the precision floor",
+}
+#: The first rounds play slowly enough to be read.
+SLOW_ROUNDS = 6
+#: How much of an arm's bar an infinite bonus fills.
+UNTRIED = 3.0
+
+
+def tell_bandit(board: Board, anchor: Anchor) -> Telling:
+    telling = Telling(PSEUDOCODE)
+    pushes = [step for step in anchor.trace if isinstance(step, WarmedUp | Pushed)]
+    telling.history = _history(pushes, board.options.floor)
+    names: list[str] = []
+    done, before = 0, None
+    for step in anchor.trace[:-1]:
+        marks: dict[str, dict[str, Any]] = {}
+        seconds, label = 2.2, f"game {step.game}"
+        if isinstance(step, GameStarted):
+            names = [_wall_name(board, wall) for wall in step.walls]
+            box, line, arms = step.box, 0, _idle_arms(names, step.prior)
+            learnt = " Each wall keeps what it earned in earlier games." * (step.game > 1)
+            caption = f"Game {step.game} starts from the tightest box around the point.{learnt}"
+        elif isinstance(step, WarmedUp):
+            box, line, seconds, label = step.box, 0, 0.4, f"{label} · warm-up"
+            caption = (
+                f"The box has earned nothing yet, so the walls go out in turn, with nothing undone: "
+                f"now the {names[step.wall].lower()} one."
+            )
+        elif isinstance(step, Pushed):
+            box, line, arms = step.box, 1 + step.undone, _arms(names, step)
+            caption, label = _pushed(board, names[step.wall], step), f"{label} · round {step.round}"
+            is_slow = step.game == 1 and step.round <= SLOW_ROUNDS
+            seconds = 1.8 if is_slow else 0.6 if step.undone else 0.1
+            marks = {"box": {"color": WARNING, "dash": True}} if step.undone else {}
+            before = step
+        else:
+            assert isinstance(step, GameEnded)
+            box, line = step.best, 3
+            caption = f"Game {step.game} ends, as {ENDINGS[step.reason]}. {_best(step.best)}"
+        done += isinstance(step, WarmedUp | Pushed)
+        marks |= {"rewards": {"count": done}, "rewards-undone": {"count": done}}
+        details: dict[str, Any] = {"marks": marks, "bars": {"arms": arms}, "label": label, "seconds": seconds}
+        telling.frames.append(board.frame(caption, line, box.rule, area=box.area, **details))
+    telling.bars["arms"] = _arms(names, before, chosen=False) if before else arms
+    return telling
+
+
+def _wall_name(board: Board, wall: Wall) -> str:
+    sides = ("West", "East") if wall.feature == board.features[0] else ("South", "North")
+    index = board.subject.box.schema.index(wall.feature)
+    if board.subject.box.features[index].is_categorical or np.isnan(board.subject.point[index]):
+        return wall.feature
+    return sides[wall.side == "high"]
+
+
+def _pushed(board: Board, name: str, step: Pushed) -> str:
+    scores = [value + bonus for value, bonus in zip(step.values, step.bonuses, strict=True)]
+    best = max(score for score, free in zip(scores, step.available, strict=True) if free)
+    if sum(step.available) == 1:
+        why = "is the only one left to push"
+    elif math.isinf(scores[step.wall]):
+        why = "is untried in this game, so it goes first"
+    elif board.options.policy == "softmax":
+        why = f"was drawn, with a chance of {step.chances[step.wall]:.0%}"
+    else:
+        why = "has the best score" if scores[step.wall] == best else "was picked at random, to explore"
+    box, said = step.box, f"The {name.lower()} wall {why}."
+    if step.undone:
+        floor = percent(board.options.floor)
+        return f"{said} Precision falls to {percent(box.precision)}, under the {floor} floor. Undone."
+    return f"{said} Its push is kept: precision {percent(box.precision)}, reward {box.reward:.2f}."
+
+
+def _best(box: Box) -> str:
+    if box.reward == PENALTY:
+        return "No box has earned a reward so far."
+    return (
+        f"The best box so far earned {box.reward:.2f}: precision {box.precision:.2f} + area {box.area:.2f}²."
+    )
+
+
+def _idle_arms(names: list[str], values: tuple[float, ...]) -> Bars:
+    rows = [
+        Bar(name, [Span(0, value, FAINT)], f"{value:.2f}") for name, value in zip(names, values, strict=True)
+    ]
+    return Bars(rows, low=0, high=5)
+
+
+def _arms(names: list[str], step: Pushed, chosen: bool = True) -> Bars:
+    rows = []
+    for at, (name, value, bonus) in enumerate(zip(names, step.values, step.bonuses, strict=True)):
+        is_chosen = chosen and at == step.wall
+        dark, light = (ACCENT, ACCENT_SOFT) if is_chosen else (FAINT, LINE)
+        spans = [Span(0, value, dark), Span(value, value + min(bonus, UNTRIED), light)]
+        extra = " + ∞" if math.isinf(bonus) else f" + {bonus:.2f}" * (bonus > 0)
+        hint = (
+            f"Pushed {step.pulls[at]} times in this game; chosen now with a chance of {step.chances[at]:.0%}."
+        )
+        bar = Bar(name, spans, f"{value:.2f}{extra}", state="strong" if is_chosen else "", hint=hint)
+        is_blocked = chosen and not step.available[at]
+        rows.append(replace(bar, value="blocked", state="muted") if is_blocked else bar)
+    return Bars(rows, low=0, high=5)
+
+
+def _history(pushes: list[WarmedUp | Pushed], floor: float) -> tuple[Figure, dict[str, Mark]]:
+    rewards = np.array([step.box.reward for step in pushes])
+    highest, failed = float(rewards.max(initial=floor + 0.1)), rewards == PENALTY
+    x, y = np.arange(1.0, len(pushes) + 1), np.where(failed, undone_height(floor, highest), rewards)
+    starts = np.flatnonzero(np.diff([step.game for step in pushes])) + 1.5
+    dividers = Line(np.repeat(starts, 3), np.tile([-9, 9, np.nan], len(starts)), 1, color=FAINT, z=0)
+    marks: dict[str, Mark] = {
+        "games": dividers,
+        "rewards": Dots(x, y, 1.7, only=~failed, color=ACCENT),
+        "rewards-undone": Dots(x, y, 2.2, only=failed, color=WARNING),
+    }
+    return reward_chart(len(pushes), floor, highest), marks
