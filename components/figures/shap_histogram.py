@@ -1,6 +1,5 @@
 """Histograms as marks, so that their bars can glide from one coalition to the next."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,10 +28,9 @@ def shares(values: Floats, edges: Floats, weights: Floats | None = None) -> Floa
     return np.asarray(counts / counts.sum())
 
 
-def columns(edges: Floats, heights: Floats | Sequence[float], gap: float = 0.08) -> dict[str, Any]:
-    """x and y of a filled `Line` that draws one column for each bin."""
+def columns(edges: Floats, heights: Floats, gap: float = 0.08, least: float = 0.025) -> dict[str, Any]:
+    """x and y of a filled `Line` with a column for each bin, at `least` so high unless the bin is empty."""
     inset = gap * np.diff(edges)
     x = np.column_stack([edges[:-1] + inset, edges[1:] - inset]).repeat(2, axis=1)
-    # A bin that holds anything must not look empty.
-    seen = np.where(np.asarray(heights) > 0, np.maximum(heights, 0.025), 0)
+    seen = np.where(heights > 0, np.maximum(heights, least), 0)
     return {"x": x.ravel(), "y": np.outer(seen, [0, 1, 1, 0]).ravel().astype(np.float32)}

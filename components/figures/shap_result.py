@@ -38,6 +38,11 @@ class Digits:
     def signed(self, value: float) -> str:
         return f"{value:+z,.{self.decimals}f}".replace("-", "−")
 
+    def difference(self, value: float, less: float) -> str:
+        """The subtraction written out, kept on one line."""
+        operand = f"({self.plain(less)})" if round(less, self.decimals) < 0 else self.plain(less)
+        return f"{self.plain(value)}\u00a0−\u00a0{operand}"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -105,7 +110,7 @@ def accuracy_sentence(result: ShapleyValues) -> str:
     digits = Digits.of(result)
     margin = f"±{digits.plain(max(*margins(result).values(), 10.0**-digits.decimals))}"
     if not result.exact:
-        return f"Estimated, each within {margin} (95%)"
+        return f"Each within {margin} (95%)"
     if result.background.rows == result.background.population:
         return "Exact"
     return (
@@ -144,7 +149,8 @@ def cascade(base: float, steps: Sequence[Step], digits: Digits, upto: int | None
         if upto is not None and number > upto:
             rows.append(Bar(step.label, [Span(start, start, "transparent")], "?", state="muted"))
             continue
-        whisker = (end - step.margin, end + step.margin) if step.margin else None
+        # A narrower interval would be only a smudge.
+        whisker = (end - step.margin, end + step.margin) if step.margin > 0.01 * np.ptp(levels) else None
         span = Span(start, end, signed_color(step.change))
         rows.append(
             Bar(

@@ -5,15 +5,18 @@ from dash import html
 from ... import controls
 from ...choices import choose
 from ...page import Page
-from ...query import text_param
 from ...view import View
 from ...workbench import workbench
-from . import marginal
+from . import axioms, hybrids, kernel, lattice, marginal
+from .result import TAB
 from .settings import configure
 
-TAB = text_param("shap_tab")
 TABS = {
     "marginal": ("Marginalise", marginal.draw),
+    "hybrids": ("Hybrid rows", hybrids.draw),
+    "lattice": ("From v to φ", lattice.draw),
+    "axioms": ("Axioms", axioms.draw),
+    "kernel": ("KernelSHAP", kernel.draw),
 }
 
 

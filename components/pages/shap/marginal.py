@@ -11,7 +11,7 @@ from ...marks import Dots, Label, Line
 from ...regions import answers_across
 from ...stage import Stage, draw_stage, legend_item
 from ...story import Frame
-from ...theme import ACCENT, INK, MUTED, POSITIVE
+from ...theme import ACCENT, MUTED, POSITIVE
 from ...view import View
 from ...widgets import algorithm_card
 from .players import read_coalition, switches
@@ -58,8 +58,10 @@ def _draw_plane(view: View, setup: Setup, tour: Tour) -> Stage:
     features = [feature for name in ranking(tour.result) for feature in groups.get(name, [name])]
     stage = draw_stage(view, setup.subject, features, legend=_legend(tour), target=tour.result.target)
     (x, y), across, up = stage.point, stage.x, stage.y
-    cross = [x, x, np.nan, across.low, across.high], [up.low, up.high, np.nan, y, y]
-    view.mark("cross", Line(*map(np.array, cross), width=1, dash=True, color=MUTED))
+    cross = Line(
+        [x, x, np.nan, across.low, across.high], [up.low, up.high, np.nan, y, y], 1, dash=True, color=MUTED
+    )
+    view.mark("cross", cross)
     return stage
 
 
@@ -121,9 +123,15 @@ def _closing(view: View, stage: Stage, setup: Setup, tour: Tour) -> Frame:
     x, y = stage.point
     # Each label keeps to the end of its line that is further from the point.
     top, right = y < (stage.y.low + stage.y.high) / 2, x < (stage.x.low + stage.x.high) / 2
-    labels = [
+    labels: list[dict[str, Any]] = [
         {"x": x, "y": stage.y.high if top else stage.y.low, "dx": 12, "dy": 46 if top else -18},
-        {"x": stage.x.high if right else stage.x.low, "y": y, "dx": -8 if right else 8, "dy": -20},
+        {
+            "x": stage.x.high if right else stage.x.low,
+            "y": y,
+            "dx": -8 if right else 8,
+            "dy": -20,
+            "align": "right" if right else "left",
+        },
     ]
     shown: dict[str, dict[str, Any]] = {"hybrids": {"alpha": 0}, "far": {"alpha": 0}, "data": {"alpha": 0.45}}
     for side, player, place in zip("xy", players, labels, strict=True):
@@ -132,10 +140,10 @@ def _closing(view: View, stage: Stage, setup: Setup, tour: Tour) -> Frame:
             *_positions(stage, stop), _sizes(result, stop) + 0.6, **stage.colors(stop.answers), alpha=0, z=3
         )
         view.mark(f"projected-{side}", dots)
-        align = "right" if side == "y" and right else "left"
+
         view.mark(
             f"worth-{side}",
-            Label(text=tour.worth(stop), **place, align=align, pill=True, color=ACCENT, alpha=0, z=7),
+            Label(text=tour.worth(stop), **place, pill=True, color=ACCENT, alpha=0, z=7),
         )
         shown |= {f"projected-{side}": {"alpha": 1}, f"worth-{side}": {"alpha": 1}}
     return Frame(

@@ -1,6 +1,7 @@
 """Choosing among the players: a coalition of them, or the one to follow."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from dash import html
@@ -21,6 +22,7 @@ MOST_CHIPS = 60
 #: Up to this many players keep the order of the columns, so that a chip stays put as the point moves.
 MOST_UNRANKED = 5
 LONGEST_SET = 34
+LETTER_WIDTH = 6.4
 
 
 def offered(result: ShapleyValues) -> list[str]:
@@ -68,15 +70,18 @@ def lit(text: str, on: bool) -> Text:
 
 def switches(result: ShapleyValues, members: frozenset[str]) -> html.Div:
     """A switch for each player. `switch_texts` names and lights them."""
+    names = offered(result)
     chips = [
         action(html.Span(id=f"switch-{number}"), as_param(members ^ {name}), look="chip switch")
-        for number, name in enumerate(offered(result))
+        for number, name in enumerate(names)
     ]
     ends = [
         action("None", as_param([]), look="link"),
         action("All", as_param(result.values.index), look="link"),
     ]
-    return _row(explained("Coalition"), chips, *ends)
+    return chip_row(
+        explained("Coalition"), *_folded(names, chips, 48, 490), *ends * (len(names) > MOST_UNRANKED)
+    )
 
 
 def switch_texts(result: ShapleyValues, members: Collection[str]) -> dict[str, Text]:
@@ -85,14 +90,24 @@ def switch_texts(result: ShapleyValues, members: Collection[str]) -> dict[str, T
 
 def follow_chips(result: ShapleyValues, followed: str, symbols: dict[str, str] | None = None) -> html.Div:
     """Picks one player. `symbols` are the short names that a drawing uses."""
-    chips = []
-    for name in offered(result):
+    names, chips = offered(result), []
+    for name in names:
         text = name if not symbols or symbols[name] == name else f"{symbols[name]} · {name}"
         chips.append(
             action(html.Strong(text) if name == followed else text, {PLAYER.name: name}, look="chip")
         )
-    return _row("Follow", chips)
+    return chip_row("Follow", *_folded(names, chips, 28, 560))
 
 
-def _row(label: Any, chips: Sequence[Any], *ends: Any) -> html.Div:
-    return html.Div([html.Span(label), html.Div(chips, className="chips"), *ends], className="chip-row")
+def chip_row(label: Any, *chips: Any) -> html.Div:
+    return html.Div([html.Span(label), *chips], className="chip-row")
+
+
+def _folded(names: Sequence[str], chips: list[Any], padding: int, room: int) -> list[Any]:
+    """As many chips as fit `room` pixels, and a menu of the rest."""
+    widths = accumulate(padding + LETTER_WIDTH * len(name) for name in names)
+    fitting = max(1, sum(width <= room for width in widths))
+    if len(chips) <= max(MOST_UNRANKED, fitting):
+        return chips
+    summary = html.Summary(f"{len(chips) - fitting} more ▾", className="chip")
+    return [*chips[:fitting], html.Details([summary, html.Div(chips[fitting:])], className="more-chips")]

@@ -7,8 +7,11 @@ from dash import html
 
 from ....explainers.shapley import ShapleyValues
 from ...figures.shap_result import accuracy_sentence, sentence_pieces, waterfall
+from ...query import text_param
 from ...view import View
 from ...widgets import bar_list, card, note, sentence, term
+
+TAB = text_param("shap_tab")
 
 #: As many bars as leave room for the other cards.
 WATERFALL_STEPS = 6
@@ -24,6 +27,10 @@ class Panel:
     results: list[Any]
     #: Takes the stage's place, unless it is empty.
     cover: list[Any]
+
+
+def panel_head(title: Any, *beside: Any) -> html.Div:
+    return html.Div([html.H2(title), *beside], className="panel-head")
 
 
 def result_card(view: View, result: ShapleyValues) -> html.Section:

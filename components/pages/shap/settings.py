@@ -64,8 +64,8 @@ class Setup:
         return {"target": self.label, "scale": self.scale, "groups": groups}
 
     def explain(self, background: Background | None, budget: int, **options: Any) -> ShapleyValues:
-        box, row, seed = self.subject.box, self.subject.frame, self.subject.seed
-        return shapley_values(box, row, background, budget, seed=seed, **self.options, **options)
+        options = {"seed": self.subject.seed, **self.options, **options}
+        return shapley_values(self.subject.box, self.subject.frame, background, budget, **options)
 
     def game(self, background: Background, **options: Any) -> HybridGame:
         return HybridGame(self.subject.box, self.subject.frame, background, **self.options, **options)

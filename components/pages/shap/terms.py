@@ -17,6 +17,7 @@ MEANINGS = {
         "is asked about rows that could not occur, and its answers there still count."
     ),
     "far": "Further from every training row than 99% of those are from their own nearest neighbour.",
+    "distance": "To the nearest training row, in standard deviations. Another category or a blank counts 1.",
     "contribution": "How much v changes when a feature joins a coalition.",
     "weight": "The share of all orderings of the features in which this one joins exactly this coalition.",
     "ordering": "An order in which the features join, one at a time, until all have the point's values.",
