@@ -27,7 +27,7 @@ def open_view_cache() -> diskcache.Cache:
 
 
 class MemoryStore:
-    """The part of `diskcache.Cache` that jobs use, for views of users' data, which must not reach the disk."""
+    """The part of `diskcache.Cache` that jobs use, for views of users' data: they never reach the disk."""
 
     def __init__(self, most_bytes: int = MEMORY_BYTES) -> None:
         #: Key: (value, deadline, bytes), the oldest first.

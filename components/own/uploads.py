@@ -58,16 +58,18 @@ class Upload:
         known = [(key, record) for key, record in found.items() if record]
         return dict(sorted(known, key=lambda each: -each[1]["saved"]))
 
-    def save_recipe(self, key: str, recipe: Mapping[str, Any]) -> None:
+    def save_recipe(self, key: str, recipe: Mapping[str, Any]) -> bool:
+        """Make it the latest. False if it was already."""
         saved = list(self.recipes())
         if saved[:1] == [key]:
-            return
+            return False
         for oldest in saved[MOST_RECIPES - 1 :]:
             (self.folder / f"{oldest}.recipe.json").unlink(missing_ok=True)
         try:
             _write(self.folder / f"{key}.recipe.json", {**recipe, "saved": time.time()})
         except FileNotFoundError as error:
             raise InputError(GONE) from error
+        return True
 
 
 class Uploads:

@@ -24,9 +24,12 @@ class Visitor:
     def upload(self, upload_id: str) -> Upload | None:
         return next((each for each in self.uploads if each.id == upload_id), None)
 
-    def fingerprint(self) -> list[str]:
+    def fingerprint(self) -> list[object]:
         """Differs between browsers that have uploads, and changes whenever those do."""
-        return [f"{each.folder}:{','.join(each.recipes())}" for each in self.uploads]
+        return [
+            [str(each.folder), [record["saved"] for record in each.recipes().values()]]
+            for each in self.uploads
+        ]
 
 
 def browser_uploads() -> Uploads | None:

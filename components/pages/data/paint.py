@@ -1,0 +1,96 @@
+"""Paint classes on a blank plane, and watch a model learn them."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from ....datasets.scenario import Scenario
+from ....explainers.features import Feature
+from ... import controls
+from ...axes import Axis
+from ...figures.base import Figure, chart
+from ...marks import Dots, Ellipse, Label
+from ...own import painting
+from ...own.offers import PAINTING_MODEL, model_titles
+from ...own.painting import CLASSES, MOST_POINTS, NEED_MORE, PAINT, PAINTED, SIDE
+from ...query import text_param
+from ...regions import regions_picture
+from ...subject import DATASET, MODEL
+from ...theme import MUTED
+from ...view import View
+from ...widgets import action, bar_list, card, class_name, note, sentence
+from .outcome import class_bars, trained_card
+from .params import PLAN, entry
+
+BRUSH = text_param("brush")
+ERASER = "erase"
+
+X, Y = (Axis(Feature(name, "numeric"), index, 0, SIDE) for index, name in enumerate("xy"))
+
+
+def draw_painting(view: View) -> None:
+    text = view.query.read(PAINT, "")
+    x, y, painted = painting.decode(text)
+    models = model_titles(PAINTING_MODEL, "classification")
+    model = entry(view.query, PLAN, "model", PAINTING_MODEL, models)
+    view.text("data-question", "What does a model make of your painting?")
+    view.text(
+        "hint", "Drag to spray points of two or three classes. The model learns again after each stroke."
+    )
+    view.slot("source-tools", *_brushes(view.query.read(BRUSH, CLASSES[0], [*CLASSES, ERASER]), len(x)))
+    view.tool(
+        "paint", digits=painting.DIGITS, classes=CLASSES, side=SIDE, steps=painting.STEPS, most=MOST_POINTS
+    )
+    view.mark("painted", Dots(x, y, 4.2, painted.astype(np.uint8), outline=True, goes_stale=False), "plane")
+    view.mark("brush", Ellipse(0, 0, 0, 0, dash=True, color=MUTED, alpha=0, z=2), "plane")
+    invitation = Label(SIDE / 2, SIDE / 2, "drag here to paint", align="center", pill=True, alpha=not text)
+    view.mark("invitation", invitation, "plane")
+
+    trained = painting.painted_scenario(text, model) if painting.can_train(text) else None
+    view.figure("plane", _plane(trained))
+    view.bars(
+        "class-counts", class_bars(dict(zip(CLASSES, painting.class_counts(text).tolist(), strict=True)))
+    )
+    learn = card(
+        "What to learn",
+        bar_list("class-counts"),
+        controls.select(PLAN, "Model", model, models, "model"),
+        None if trained else sentence(NEED_MORE),
+    )
+    view.slot("results", learn, trained_card(view, trained) if trained else None)
+    _adopt(view, model if trained else None)
+
+
+def _adopt(view: View, model: str | None) -> None:
+    """Make the painting what the other pages explain, for as long as a model can learn it."""
+    chosen = view.query.read(DATASET, ""), view.query.read(MODEL, "")
+    if model and chosen != (PAINTED, model):
+        view.tool("adopt", changes={DATASET.name: PAINTED, MODEL.name: model}, instead_of=chosen)
+    elif not model and chosen[0] == PAINTED:
+        view.tool("adopt", changes={DATASET.name: None})
+
+
+def _brushes(brush: str, points: int) -> list[Any]:
+    def button(value: str, label: Any) -> html.Div:
+        choose = action(label, {BRUSH.name: value}, look="file-name")
+        return html.Div(choose, className="file" + " lit" * (value == brush))
+
+    brushes = [button(name, class_name(index, f"Class {name}")) for index, name in enumerate(CLASSES)]
+    count = f"{points} of {MOST_POINTS} points"
+    return [
+        controls.field("Brush", html.Div([*brushes, button(ERASER, "◌ Eraser")])),
+        action("Clear the plane", {PAINT.name: None} if points else {}),
+        note(f"{count}: erase some to paint more." if points == MOST_POINTS else f"{count}."),
+        note("Back undoes a stroke. The painting is in the link, so Copy link shares it."),
+    ]
+
+
+def _plane(trained: Scenario | None) -> Figure:
+    images = []
+    if trained:
+        source = regions_picture(trained, X, Y, np.zeros(2).tobytes())
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "sizex": 1, "sizey": 1}
+        images = [{"source": source, **place, "sizing": "stretch", "layer": "below"}]
+    x, y = ({**each.plotly(), "showgrid": not trained} for each in (X, Y))
+    return chart([], x, y, (6, 8, 42, 44), images=images, hovermode=False)

@@ -1,0 +1,120 @@
+"""From a dropped file to a trained model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash import html
+
+from ....datasets.reading.options import AmbiguityError
+from ....explainers.errors import InputError, WhyboxError
+from ... import controls
+from ...own.offers import model_titles
+from ...own.recipe import prepared
+from ...own.uploads import GONE, Upload
+from ...query import Query
+from ...subject import DATASET, MODEL
+from ...view import View
+from ...widgets import action, bar_list, card, note, notice, term
+from .draft import TASK_TITLES, Draft, read_draft
+from .files import draw_files, drop_zone, guide, question, reading_card
+from .outcome import class_bars, remarks, trained_card
+from .params import CHOICES, PLAN, TASKS, UPLOAD, read_options, reading_choices
+from .preview import draw_preview
+
+
+def draw_table(view: View) -> None:
+    upload = _chosen_upload(view.query)
+    view.text("data-question", "What should a model learn from your table?")
+    draw_files(view, upload)
+    if upload is None:
+        view.text("hint", "Bring your own rows, train a model on them, and see why it decides as it does.")
+        view.slot("stage-cover", drop_zone())
+        view.slot("results", *guide())
+        return
+    view.pin(UPLOAD, upload.id)
+    view.text("hint", upload.name)
+    view.flush()
+    choices = reading_choices(view.query)
+    try:
+        draft = read_draft(view.query, upload, read_options(choices))
+    except InputError as error:
+        doubt = isinstance(error, AmbiguityError)
+        if isinstance(error, AmbiguityError):
+            view.slot("stage-cover", question(view.query, error))
+        else:
+            view.query.complain(f"{upload.name} could not be read. {error}")
+            view.slot("stage-cover", drop_zone())
+        view.slot("source-more", reading_card(choices, None, unreadable=not doubt))
+        view.slot("results", *guide())
+        return
+    rows, columns = draft.sheet.table.shape
+    view.text("hint", [(upload.name, "strong"), f" has {rows:,} rows and {columns:,} columns."])
+    notes = remarks(draft.sheet.notes) if draft.sheet.notes else note("Just as it was written.")
+    view.slot("source-more", reading_card(choices, notes))
+    draw_preview(view, draft)
+    _draw_training(view, draft)
+
+
+def _chosen_upload(query: Query) -> Upload | None:
+    asked = query.read(UPLOAD, "")
+    if not asked:
+        return next(iter(query.visitor.uploads), None)
+    upload = query.visitor.upload(asked)
+    if upload is None:
+        query.complain(GONE)
+    return upload
+
+
+def _draw_training(view: View, draft: Draft) -> None:
+    """The model is trained once the URL names it as the dataset and model, as the button makes it."""
+    recipe, query = draft.recipe, view.query
+    choice = {DATASET.name: recipe.key, MODEL.name: draft.model}
+    notes: Sequence[str] = ()
+    try:
+        notes = prepared(recipe).notes
+        if any(query.values.get(name) != value for name, value in choice.items()):
+            button = action("Train the model", choice, look="button primary")
+            view.slot("results", _plan_card(view, draft, button), _notes_card(notes))
+            return
+        view.slot("results", _plan_card(view, draft), _notes_card(notes))
+        link = {param.name: query.values[param.name] for param in CHOICES if param.name in query.values}
+        if recipe.upload.save_recipe(recipe.id, {**recipe.record(), "link": link | choice}):
+            # Saving changed this view's key, so its job would be abandoned in mid-training: ask afresh.
+            view.tool("adopt", changes=choice)
+            return
+        view.flush()
+        trained = recipe.scenario(draft.model)
+    except WhyboxError as error:
+        view.slot("results", _plan_card(view, draft, notice(str(error))), _notes_card(notes))
+        return
+    view.slot("results", _plan_card(view, draft), trained_card(view, trained), _notes_card(notes))
+
+
+def _plan_card(view: View, draft: Draft, last: Any = None) -> html.Section:
+    recipe = draft.recipe
+    target = term("Predict", "The target: the column whose values the model learns to give.")
+    task = term("Task", "Classification picks one of a few classes. Regression gives a number.")
+    names = {name: name for name in draft.columns}
+    tasks = {str(key): title for key, title in TASK_TITLES.items()}
+    pair = [
+        controls.select(TASKS, task, recipe.task, tasks, recipe.target),
+        controls.select(PLAN, "Model", draft.model, model_titles(draft.model, recipe.task), "model"),
+    ]
+    classes = None
+    if recipe.task == "classification" and not isinstance(last, html.P):
+        labels = prepared(recipe).dataset.labels
+        assert labels is not None
+        view.bars("class-counts", class_bars(labels.value_counts().sort_index().to_dict()))
+        classes = bar_list("class-counts")
+    return card(
+        "What to learn",
+        controls.select(PLAN, target, recipe.target, names, "target", searchable=len(names) > 30, limit=200),
+        classes,
+        html.Div(pair, className="side-by-side"),
+        note(f"From the {len(recipe.features):,} ticked of the {len(names) - 1:,} other columns."),
+        last,
+    )
+
+
+def _notes_card(notes: Sequence[str]) -> html.Section | None:
+    return card("Good to know", remarks(notes)) if notes else None
