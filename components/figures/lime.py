@@ -1,0 +1,115 @@
+"""The charts that say how far to trust a LIME explanation. What moves on them is drawn as marks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...explainers.arrays import Bools, Floats
+from ...explainers.features import short_number
+from ..theme import FAINT, INK, LINE, MUTED, signed_color
+from .base import Figure, axis, chart, literal
+
+LONGEST_NAME = 15
+
+
+def padded(*values: Floats | float, share: float = 0.08) -> tuple[float, float]:
+    every = np.hstack(values)
+    pad = share * float(np.ptp(every)) or 0.5
+    return float(every.min()) - pad, float(every.max()) + pad
+
+
+def kernel_chart(distances: Floats, reach: float) -> Figure:
+    """How far the samples lie, as a histogram behind the kernel's curve."""
+    counts, edges = np.histogram(distances, 36, (0, reach))
+    bars = {
+        "type": "bar",
+        "x": (edges[:-1] + edges[1:]) / 2,
+        "y": 0.7 * counts / max(counts.max(), 1),
+        "marker": {"color": LINE, "line": {"width": 0}},
+    }
+    x = axis("distance from the point (grey: the samples)", (0, reach), showgrid=False)
+    y = axis("weight π", (0, 1.08), tickvals=[0, 0.5, 1], showgrid=False)
+    return chart([bars], x, y, (4, 8, 34, 42), hovermode=False, bargap=0.1)
+
+
+def weights_by_width(
+    zooms: Floats, weights: Floats, margins: Floats, names: Sequence[str], reliable: Bools
+) -> Figure:
+    """`weights` and `margins` have shape (widths, features). Unreliable widths may run off the chart."""
+    usable = reliable if reliable.any() else ~reliable
+    span = padded((weights + margins)[usable].ravel(), (weights - margins)[usable].ravel(), 0)
+    traces = []
+    for line, margin in zip(weights.T, margins.T, strict=True):
+        color = signed_color(line[-1])
+        band = {"x": np.r_[zooms, zooms[::-1]], "y": np.r_[line + margin, (line - margin)[::-1]]}
+        traces.append({**band, "mode": "none", "fill": "toself", "fillcolor": color, "opacity": 0.15})
+        traces.append({"x": zooms, "y": line, "mode": "lines", "line": {"color": color, "width": 1.8}})
+    heights = _spread_out((weights[-1] - span[0]) / (span[1] - span[0]), 0.1)
+    place = {"xref": "paper", "yref": "paper", "x": 1, "xanchor": "left", "yanchor": "middle"}
+    labels = [
+        {
+            **place,
+            "y": height,
+            "text": _short(name),
+            "showarrow": False,
+            "font": {"color": signed_color(last)},
+        }
+        for name, height, last in zip(names, heights.tolist(), weights[-1].tolist(), strict=True)
+    ]
+    x = axis("", zooms[[0, -1]].tolist(), showticklabels=False, dtick=1)
+    y = axis("weight", span, zeroline=True, zerolinecolor=FAINT, nticks=5)
+    margin = (4, _room_for(names), 4, 50)
+    return chart(traces, x, y, margin, annotations=labels, shapes=_shading(zooms, reliable), hovermode=False)
+
+
+def fit_by_width(zooms: Floats, widths: Floats, r2: Floats, names: Sequence[str], reliable: Bools) -> Figure:
+    """Lines up under `weights_by_width` with the same `names`."""
+    whole = zooms % 1 == 0
+    ticks = {"tickvals": zooms[whole], "ticktext": [short_number(width, 2) for width in widths[whole]]}
+    line = {"x": zooms, "y": np.maximum(r2, 0), "mode": "lines", "line": {"color": INK, "width": 1.8}}
+    x = axis("kernel width σ", zooms[[0, -1]].tolist(), **ticks)
+    y = axis("fit R²", (-0.05, 1.05), tickvals=[0, 0.5, 1])
+    margin = (4, _room_for(names), 34, 50)
+    return chart([line], x, y, margin, shapes=_shading(zooms, reliable), hovermode=False)
+
+
+def agreement_chart(span: tuple[float, float]) -> Figure:
+    """Axes for the model's answers against the surrogate's, with the line on which they would be equal."""
+    equal = {"x": span, "y": span, "mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
+    x, y = axis("the surrogate says", span), axis("the model says", span)
+    return chart([equal], x, y, (4, 8, 34, 46), hovermode=False)
+
+
+def seeds_chart(names: Sequence[str], span: tuple[float, float]) -> Figure:
+    """Axes for one row of dots a feature, the first at the top."""
+    ticks = {"tickvals": [-row for row in range(len(names))], "ticktext": [_short(name) for name in names]}
+    x = axis("weight", span, zeroline=True, zerolinecolor=FAINT, showgrid=False)
+    y = axis("", (0.5 - len(names), 0.5), **ticks)
+    return chart([{"x": [], "y": []}], x, y, (4, 8, 34, _room_for(names)), hovermode=False)
+
+
+def _shading(zooms: Floats, reliable: Bools) -> list[dict[str, Any]]:
+    if reliable.all():
+        return []
+    ends = {"x0": zooms[0], "x1": zooms[~reliable].max(), "y0": 0, "y1": 1, "yref": "paper"}
+    return [{"type": "rect", **ends, "fillcolor": FAINT, "opacity": 0.25, "line": {"width": 0}}]
+
+
+def _short(name: str) -> str:
+    return literal(name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…")
+
+
+def _room_for(names: Sequence[str]) -> int:
+    return 14 + 6 * min(LONGEST_NAME, max(map(len, names)))
+
+
+def _spread_out(heights: Floats, gap: float) -> Floats:
+    """Heights from 0 to 1, moved in their order until they are `gap` apart."""
+    order = np.argsort(heights)
+    steps = gap * np.arange(len(heights))
+    moved = np.empty(len(heights))
+    moved[order] = (
+        np.clip(np.maximum.accumulate(heights[order] - steps), gap / 2, 1 - gap / 2 - steps[-1]) + steps
+    )
+    return moved

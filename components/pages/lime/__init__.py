@@ -1,0 +1,5 @@
+"""The LIME page."""
+
+from .page import PAGE
+
+__all__ = ["PAGE"]

@@ -1,0 +1,126 @@
+"""The runs and refits behind one view. They are cached, so that a new kernel width calls no model."""
+
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from ....explainers.arrays import Floats, Ints
+from ....explainers.lime import LimeExplanation, LimeSettings, fit_lime
+from ....explainers.lime.surrogate import Surrogate, fit_surrogate
+from ....explainers.lime.table import TableNeighbourhood
+from ....explainers.progress import report
+from ...subject import Subject
+from .options import ZOOM_SPAN, Options
+
+#: The widths at which the browser is given the fit, as the slider's stops.
+ZOOMS = np.arange(ZOOM_SPAN[0], ZOOM_SPAN[1] + ZOOM_SPAN[2] / 2, ZOOM_SPAN[2])
+OTHER_SEEDS = 8
+MOST_DOTS = 1024
+
+
+@dataclass(frozen=True)
+class Fits:
+    """The surrogates at one kernel width: this seed's, and other seeds' where they are on view."""
+
+    zoom: float
+    own: Surrogate
+    others: tuple[Surrogate, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    result: LimeExplanation
+    now: Fits
+    #: One for each of `ZOOMS`.
+    sweep: tuple[Fits, ...]
+    #: σ at zoom 0.
+    base_width: float
+    #: The features, strongest first at zoom 0, so that nothing changes places as the kernel does.
+    order: Ints
+    #: The samples that are drawn: an equal share of each block.
+    shown: Ints
+    #: What turns a surrogate's weights into those on screen.
+    scale: Floats
+
+    @property
+    def near(self) -> TableNeighbourhood:
+        return self.result.neighbourhood
+
+
+@lru_cache(maxsize=8)
+def explain(subject: Subject, settings: LimeSettings, label: Hashable | None = None) -> LimeExplanation:
+    return _run(subject, settings, label)
+
+
+def run_all(subject: Subject, options: Options) -> Runs:
+    fit = options.settings
+    drawn = explain(subject, replace(fit, ridge=1.0, max_features=None), options.label)
+    near, base = drawn.neighbourhood, drawn.kernel_width
+    result = drawn.refit(kernel_width=base * 2**options.zoom, ridge=fit.ridge, max_features=fit.max_features)
+    own = _sweep(drawn, fit)
+    others = _other_seeds(subject, fit, drawn.target.label, options.zoom) if options.trust == "seeds" else []
+    starts = [0, *near.block_ends[:-1]]
+    share = MOST_DOTS // len(starts)
+    per_raw_unit = np.where(np.isnan(near.per_raw_unit), 1, near.per_raw_unit)
+    return Runs(
+        result=result,
+        now=Fits(options.zoom, result.surrogate, tuple(each[-1] for each in others)),
+        sweep=tuple(
+            Fits(zoom, own[stop], tuple(each[stop] for each in others))
+            for stop, zoom in enumerate(ZOOMS.tolist())
+        ),
+        base_width=base,
+        order=np.argsort(-np.abs(own[np.abs(ZOOMS).argmin()].weights * near.per_sd), kind="stable"),
+        shown=np.concatenate(
+            [np.arange(*block)[:share] for block in zip(starts, near.block_ends, strict=True)]
+        ),
+        scale=per_raw_unit if options.per_raw_unit else near.per_sd,
+    )
+
+
+def _run(
+    subject: Subject, settings: LimeSettings, label: Hashable | None, seeds_on: int = 0
+) -> LimeExplanation:
+    return fit_lime(
+        subject.box, subject.frame, target=label, seed=subject.seed + seeds_on, **asdict(settings)
+    )
+
+
+def _refits(drawn: LimeExplanation, settings: LimeSettings, zooms: Floats) -> list[Surrogate]:
+    fits = []
+    for zoom in zooms.tolist():
+        report()
+        fits.append(
+            fit_surrogate(drawn.neighbourhood, replace(settings, kernel_width=drawn.kernel_width * 2**zoom))
+        )
+    return fits
+
+
+@lru_cache(maxsize=8)
+def _sweep(drawn: LimeExplanation, settings: LimeSettings) -> list[Surrogate]:
+    report(None, "Fitting at other kernel widths")
+    return _refits(drawn, settings, ZOOMS)
+
+
+def _other_seeds(
+    subject: Subject, settings: LimeSettings, label: Hashable | None, zoom: float
+) -> list[list[Surrogate]]:
+    """For each seed, its surrogate at every one of `ZOOMS`, and last at `zoom`."""
+    stops = np.flatnonzero(zoom == ZOOMS)
+    if len(stops):
+        return [[*fits, fits[stops[0]]] for fits in _seed_sweeps(subject, settings, label, ())]
+    return _seed_sweeps(subject, settings, label, (zoom,))
+
+
+@lru_cache(maxsize=8)
+def _seed_sweeps(
+    subject: Subject, settings: LimeSettings, label: Hashable | None, extra: tuple[float, ...]
+) -> list[list[Surrogate]]:
+    sweeps = []
+    for count in range(OTHER_SEEDS):
+        drawn = _run(subject, settings, label, count + 1)
+        report(count / OTHER_SEEDS, "Running again with other seeds")
+        sweeps.append(_refits(drawn, settings, np.append(ZOOMS, extra)))
+    return sweeps
