@@ -1,5 +1,5 @@
 """Every page, in the order of the navigation."""
 
-from . import anchors, lime, data, overview, shap
+from . import anchors, data, lime, overview, shap
 
 PAGES = [overview.PAGE, anchors.PAGE, lime.PAGE, shap.PAGE, data.PAGE]
