@@ -38,7 +38,7 @@ class Model:
         self._predict: Callable[[Any], Any] | None = None
         self.output: Output | None = None
         self._call: Callable[[Any], Any]
-        if _is_torch_module(model):
+        if is_torch_module(model):
             self._call = _TorchCall(model)
         elif hasattr(model, "classes_") and hasattr(model, "predict") and task != "regression":
             self._adopt_classifier(model)
@@ -51,9 +51,13 @@ class Model:
                 f"The model must be an estimator, a torch module or a function, not {type(model).__name__}."
             )
 
+    def answer(self, rows: Any) -> np.ndarray[Any, Any]:
+        """What the model returns, unread: shape (rows,) or (rows, several)."""
+        return _answer(self._call, rows)
+
     def scores(self, rows: Any) -> Floats:
         """Shape (rows, classes), or (rows, 1) for regression."""
-        answer = _answer(self._call, rows)
+        answer = self.answer(rows)
         self.output = output = self.output or self._infer(answer)
         if output.unit == "vote":
             scores = np.eye(len(output.classes))[self._positions(answer)]
@@ -171,7 +175,7 @@ def _both_classes(second: Floats, unit: Unit) -> Floats:
     return np.hstack([1 - second, second])
 
 
-def _is_torch_module(model: Any) -> bool:
+def is_torch_module(model: Any) -> bool:
     # Whoever holds a module has imported torch; nobody else should wait for it.
     return "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module)
 

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
+SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"]
 #: Missing in any column.
 MISSING = frozenset(
-    ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"]
-    + ["#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"]
+    ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", *SPREADSHEET_ERRORS]
 )
 #: Missing among numbers or dates, in any case. Among words these may be answers.
 MISSING_FIGURE = frozenset(
     [mark.lower() for mark in MISSING]
-    + ["-", "--", "–", "—", ".", "..", "...", "none", "nil", "n.a.", "n.d.", "missing", "unknown"]
+    + ["-", "--", "–", "—", ".", "..", "...", "none", "nil", "nat", "n.a.", "n.d.", "missing", "unknown"]
 )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from .cells import is_blank
 from .wording import counted, shown
@@ -93,7 +94,7 @@ def _is_header(first: list[str], below: list[list[str]], figures: list[int]) -> 
     if figures:
         # Years, wavelengths and pandas' default names count up in even steps.
         counts = [int(cell) for cell in first if cell.isascii() and cell.isdigit() and len(cell) < 10]
-        steps = {later - earlier for earlier, later in zip(counts, counts[1:], strict=False)}
+        steps = {later - earlier for earlier, later in pairwise(counts)}
         starts_well = bool(counts) and (counts[0] == 0 or counts[0] > 100)
         return len(counts) >= max(3, len(figures) - 1) and len(steps) == 1 and min(steps) > 0 and starts_well
     if not below:

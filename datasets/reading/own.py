@@ -50,12 +50,8 @@ def prepare(table: pd.DataFrame, plan: Plan, key: str = "own", title: str = "You
     require_choice("task", plan.task, ["classification", "regression", None])
     require_target(table, plan.target)
     table = table.reset_index(drop=True)
-    typed = retyped(table, plan.types)
-    notes = [
-        f"{counted(lost, 'value')} of {shown(name)} did not fit the type {kind}, and became missing."
-        for name, kind in plan.types.items()
-        if (lost := int(table[name].count() - typed[name].count()))
-    ]
+    notes: list[str] = []
+    typed = corrected(table, plan.types, notes)
     features = _features(typed[_chosen(typed, plan, notes)], notes)
     if dtypes.is_datetime64_any_dtype(typed[plan.target]):
         raise InputError(f"The target {shown(plan.target)} holds dates. Choose numbers or classes.")
@@ -66,7 +62,7 @@ def prepare(table: pd.DataFrame, plan: Plan, key: str = "own", title: str = "You
     if plan.task is None:
         reason = f"{shown(plan.target)} has {counted(labels.nunique(), 'different value')}"
         notes.append(f"The task is taken to be {task}: {reason}.")
-    notes += unlabelled_note(labels, "trained on nor scored")
+    notes += unlabelled_note(labels, "neither trained on nor scored")
     return Prepared(Dataset(key, title, features, labels, task, _held_out(labels, task)), tuple(notes))
 
 
@@ -82,6 +78,14 @@ def trained_scenario(dataset: Dataset, model_key: str | None = None) -> Scenario
     return build_scenario(dataset, model, model_key, model.note)
 
 
+def corrected(table: pd.DataFrame, types: Mapping[str, ColumnType], notes: list[str]) -> pd.DataFrame:
+    typed = retyped(table, types)
+    for name, kind in types.items():
+        if lost := int(table[name].count() - typed[name].count()):
+            notes.append(f"Not a {kind}, and so missing: {counted(lost, 'value')} of {shown(name)}.")
+    return typed
+
+
 def require_target(table: pd.DataFrame, target: str) -> None:
     if target not in table.columns:
         columns = [str(name) for name in table.columns]
@@ -93,7 +97,7 @@ def require_target(table: pd.DataFrame, target: str) -> None:
 
 def unlabelled_note(labels: "pd.Series[Any]", fate: str) -> list[str]:
     rows = np.flatnonzero(labels.isna()).tolist()
-    note = f"No target in {counted(len(rows), 'row')} (row {listed(rows)}): explainable, but neither {fate}."
+    note = f"No target in {counted(len(rows), 'row')} (row {listed(rows)}): explainable, but {fate}."
     return [note] if rows else []
 
 

@@ -30,7 +30,7 @@ class Typist:
     def typed(self, columns: dict[str, "pd.Series[str]"]) -> pd.DataFrame:
         """Empties `columns` as it goes, so that the text and the values are never both held in full."""
         order = list(columns)
-        typed, undecided, marks_seen = {}, {}, set()
+        typed, undecided, marks_seen = {}, {}, set[str]()
         for position, name in enumerate(order):
             report(position / len(order), "Reading the columns")
             cells = columns.pop(name)

@@ -3,7 +3,7 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -23,7 +23,8 @@ def sheet_records(data: bytes, sheet: str | None, limits: Limits, notes: list[st
         limits.check_shape(chosen.height - 1, chosen.width)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"The workbook is damaged, locked or not a workbook: {error}.") from error
-    for number, cells in enumerate(chosen.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = chosen.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows, 1):
         yield number, [_text(cell) for cell in cells]
 
 

@@ -1,0 +1,33 @@
+"""Picks the command, and turns its errors into a line on stderr and a status."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from ...datasets.reading.options import AmbiguityError
+from ...explainers.errors import WhyboxError
+from . import dashboard, explain
+from .inputs import flag_for
+
+#: By the first argument. Anything else starts the dashboard.
+COMMANDS: dict[str, Callable[[Sequence[str]], None]] = {"explain": explain.run}
+
+
+def run(arguments: Sequence[str]) -> None:
+    try:
+        if arguments and arguments[0] in COMMANDS:
+            COMMANDS[arguments[0]](arguments[1:])
+        else:
+            dashboard.run(arguments)
+        sys.stdout.flush()
+    except AmbiguityError as error:
+        flags = [f"{flag_for(error.option, value)} for {reading}" for reading, value in error.choices.items()]
+        sys.exit(f"whybox: {error.question} Add {', or '.join(flags)}.")
+    except WhyboxError as error:
+        sys.exit(f"whybox: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
