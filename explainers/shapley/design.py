@@ -9,7 +9,7 @@ with mass_k = 2d / (k (d − k)), halved for k = d/2: in proportion to the strat
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -60,6 +60,53 @@ class Design:
             return mass * len(sizes) / pairs, np.ones(len(sizes))
         counts = np.bincount(self.strata[:pairs])
         return mass / counts, 1 - counts / _populations(players)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """What some rows' games gave on n pairs each. Players are in the design's order, not the game's."""
+
+    #: The rows, as positions among those being pooled, and the player in each column: (rows,), (rows, d).
+    rows: Ints
+    seats: Ints
+    #: z as 0 and 1, shape (rows, n, d).
+    halves: Floats
+    #: (g(z) − g(not z)) / 2, shape (rows, n, K). The even part of a game has no effect on φ.
+    odd: Floats
+    #: g(all) − g(∅), shape (rows, 1, K).
+    gain: Floats
+    #: From `Design.weights`, shape (rows, n, 1).
+    weights: Floats
+    undrawn: Floats
+
+    @property
+    def places(self) -> tuple[Ints, Ints]:
+        """The index that takes these rows' players, in seat order, from an array by row and player."""
+        return self.rows[:, None], self.seats
+
+    @cached_property
+    def share(self) -> Floats:
+        """k/d, shape (rows, n, 1)."""
+        players = self.halves.shape[2]
+        share: Floats = self.halves @ np.full((players, 1), 1 / players)
+        return share
+
+    def misfit(self, values: Floats) -> Floats:
+        """What an additive game with these efficient values, shape (rows, d, K), leaves unexplained."""
+        return self.odd + self.gain / 2 - self.halves @ values
+
+    def shapley(self, misfit: Floats) -> Floats:
+        """The sample's estimate of the formula above for a game with no gain, shape (rows, d, K)."""
+        sums = self.halves.mT @ (self.weights * misfit)
+        centred: Floats = sums - sums.mean(axis=1, keepdims=True)
+        return centred
+
+    def spread(self, misfit: Floats, power: int) -> Floats:
+        """Σ of an even power of each pair's part in the error of `shapley`. Power 2 gives its variance."""
+        parts = (self.undrawn * (self.weights * misfit) ** 2) ** (power // 2)
+        present, absent = ((1 - self.share) ** 2) ** (power // 2), (self.share**2) ** (power // 2)
+        sums: Floats = self.halves.mT @ ((present - absent) * parts) + absent.mT @ parts
+        return np.maximum(sums, 0)
 
 
 def fair_share(needs: Floats, total: float) -> int:

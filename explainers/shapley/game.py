@@ -35,6 +35,13 @@ class Game(ABC):
     def outputs(self, rows: Ints, coalitions: Bools) -> Floats:
         """g_b(S) for n pairs of a background row and a coalition: (n,), (n, M) → (n, K). Costs n rows."""
 
+    def gaps(self, rows: Ints) -> Floats:
+        """How far each player's value at the point is from its value in these rows, shape (n, M).
+
+        Only a hint: the estimator expects rows with like gaps to have like Shapley values.
+        """
+        return self.differs[rows].astype(float)
+
     def coalition(self, members: Sequence[str]) -> Bools:
         """The coalition of the players named."""
         if unknown := [name for name in members if name not in self.players]:

@@ -4,9 +4,10 @@ import copy
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import logit
 
 from ..arrays import Bools, Floats, Ints, Row, Table
@@ -87,6 +88,18 @@ class HybridGame(Game):
             outputs[piece] = self._scaled(self.run.scores(hybrids)[:, columns])
         return outputs
 
+    def gaps(self, rows: Ints) -> Floats:
+        codes = np.vstack([self.point, self.background.codes[rows]])
+        known = np.nan_to_num(codes)
+        # A blank stands apart, below every value.
+        codes = np.where(np.isnan(codes), 2 * known.min(axis=0) - known.max(axis=0), codes)
+        return self._by_player(np.add, codes[0] - codes[1:])
+
+    def _by_player(self, combine: np.ufunc, by_feature: NDArray[Any]) -> NDArray[Any]:
+        order = np.argsort(self.player_of, kind="stable")
+        firsts = self.player_of[order].searchsorted(np.arange(len(self.players)))
+        return combine.reduceat(by_feature[:, order], firsts, axis=1)
+
     def _mixed(self, rows: Floats, coalitions: Bools) -> Floats:
         grouped = len(self.players) < len(self.point)
         return np.where(coalitions[:, self.player_of] if grouped else coalitions, self.point, rows)
@@ -94,9 +107,7 @@ class HybridGame(Game):
     def _adopt(self, background: Background) -> None:
         self.background, self.weights = background, background.weights
         unequal = (background.codes != self.point) & ~(np.isnan(background.codes) & np.isnan(self.point))
-        order = np.argsort(self.player_of, kind="stable")
-        firsts = self.player_of[order].searchsorted(np.arange(len(self.players)))
-        self.differs = np.logical_or.reduceat(unequal[:, order], firsts, axis=1)
+        self.differs = self._by_player(np.logical_or, unequal)
 
     def _targets(self, label: Hashable | None, all_classes: bool) -> tuple[Target, ...]:
         first = self.run.target(self.point, label)

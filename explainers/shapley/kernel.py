@@ -28,6 +28,15 @@ def log10_kernel(players: int) -> Floats:
     return logs
 
 
+def log10_lime_kernel(players: int) -> Floats:
+    """For comparison, log₁₀ of LIME's default weight exp(−D² / σ²) for the same sizes.
+
+    D² = M − s counts the absent features, and σ = √2 · 0.75√M.
+    """
+    require_number("players", players, 1, MOST_KERNEL_PLAYERS, whole=True)
+    return np.arange(1 - players, 0, dtype=np.float64) / (2 * 0.75**2 * players * math.log(10))
+
+
 def kernel_mass(players: int) -> Floats:
     """The weight of all coalitions of a size together, (M − 1) / (s · (M − s)), for s = 1 … M − 1."""
     require_number("players", players, 1, MOST_KERNEL_PLAYERS, whole=True)
@@ -63,10 +72,12 @@ def kernel_shapley(
     # Errors are judged on the first coalitions alone, so that memory stays bounded.
     judged: list[tuple[Bools, Floats]] = []
     trace = []
+    # A stream for each purpose, so that the draws do not depend on where the checkpoints fall.
+    for_sizes, for_members = rng.spawn(2)
     for stop in checkpoint_counts(least_coalitions(players) - 1, affordable, checkpoints):
         for piece in pieces(stop - drawn, players + count):
-            size = 1 + rng.choice(players - 1, piece.stop - piece.start, p=mass / mass.sum())
-            coalitions = rng.permuted(np.arange(players) < size[:, None], axis=1)
+            size = 1 + for_sizes.choice(players - 1, piece.stop - piece.start, p=mass / mass.sum())
+            coalitions = for_members.permuted(np.arange(players) < size[:, None], axis=1)
             worth = game.values(coalitions)
             fit.add(coalitions, worth, np.ones(len(size)))
             if drawn * players < PIECE_VALUES:

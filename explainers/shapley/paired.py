@@ -5,17 +5,21 @@ out. With one set of coalitions for all rows, as in KernelSHAP, they do not.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..progress import report
-from .design import Design, fair_share
+from .cohort import Cohort
+from .design import Pairs, fair_share
 from .enumeration import MOST_TABLE_PLAYERS, by_differing, enumerate_rows, enumeration_cost
-from .game import Game, pieces
-from .surrogate import fit_rows
+from .game import PIECE_VALUES, Game, pieces
+from .pooling import TRAITS, pooled_guess, traits_of
+from .surrogate import MOST_EXTRA_TERMS, fit_rows
+from .tally import Tally
 from .trace import KEPT_COALITIONS, Checkpoint, Enumerated, Estimate, checkpoint_counts
 
 #: With fewer pairs than this a row's error cannot be judged.
@@ -39,151 +43,142 @@ def paired_shapley(
     enumerated = costs <= (2 * LEAST_PAIRS if always_sample else fair_share(costs, budget - count))
     empty = game.row_outputs(np.zeros(players, dtype=bool))
     base = game.weights @ empty
-    known = _Sums.zero(game)
+    known = Tally.zero(game)
     keep_table = enumerated.all() and players <= MOST_TABLE_PLAYERS
     table = np.zeros((1 << players, len(game.full))) if keep_table else None
-    spent, total = count, min(budget, count + costs.sum())
+    spent, total = count, int(min(budget, count + costs.sum()))
     for rows, values in enumerate_rows(game, np.flatnonzero(enumerated), empty, table):
-        known += _Sums.of(game.weights[rows], values, np.zeros_like(values))
+        known += Tally.of(game.weights[rows], values, *np.zeros((2, *values.shape)))
         spent += int(costs[rows].sum())
         report(spent / total, "Evaluating every coalition")
     trace: list[Enumerated | Checkpoint] = []
     if enumerated.any():
         trace.append(Enumerated(int(enumerated.sum()), spent, table))
-    sums = known
+    tally = known
     if not enumerated.all():
-        sampler = _Sampler(game, np.flatnonzero(~enumerated), empty, rng, spent, int(total))
-        sums = sampler.run(known, checkpoints, trace)
-    spread = np.sqrt(np.maximum(sums.squares - sums.values**2, 0))
-    return Estimate(sums.values, np.sqrt(sums.variance), base, bool(enumerated.all()), tuple(trace), spread)
+        sampler = _Sampler(game, np.flatnonzero(~enumerated), empty, rng, spent, total)
+        tally = sampler.run(known, checkpoints, trace)
+    return Estimate(tally.values, tally.stderr, base, bool(enumerated.all()), tuple(trace), tally.row_spread)
 
 
 @dataclass(frozen=True)
-class _Sums:
-    """Some rows' part of φ, of its variance, and of the rows' mean square. Each has shape (M, K)."""
-
-    values: Floats
-    variance: Floats
-    squares: Floats
-
-    @classmethod
-    def zero(cls, game: Game) -> "_Sums":
-        return cls(*np.zeros((3, len(game.players), len(game.full))))
-
-    @classmethod
-    def of(cls, weights: Floats, values: Floats, variance: Floats) -> "_Sums":
-        return cls(
-            np.tensordot(weights, values, 1),
-            np.tensordot(weights**2, variance, 1),
-            np.tensordot(weights, values**2 - variance, 1),
-        )
-
-    def __add__(self, other: "_Sums") -> "_Sums":
-        return _Sums(self.values + other.values, self.variance + other.variance, self.squares + other.squares)
-
-    def __mul__(self, share: float) -> "_Sums":
-        return _Sums(self.values * share, self.variance * share**2, self.squares * share)
-
-
-@dataclass(frozen=True)
-class _Cohort:
-    """Rows in which d players differ. They share a design, each with its players shuffled its own way."""
+class _Pool:
+    """Rows that lend each other a first guess: all that are sampled, unless that would take much memory."""
 
     rows: Ints
-    #: The player in each column of the design, shape (rows, d).
-    seats: Ints
-    offsets: Ints
-    design: Design
-    #: g_b(z) and g_b(not z) of the pairs played, shape (rows, pairs, 2, K).
-    worth: Floats
+    cohorts: list[Cohort]
+
+    def pairs(self) -> Iterator[Pairs]:
+        for cohort in self.cohorts:
+            for pairs in cohort.pairs():
+                report()
+                yield pairs
+
+
+@dataclass(frozen=True)
+class _Request:
+    """Pairs waiting for the model, shape (rows, pairs, 2, M), and where their odd parts are to go."""
+
+    rows: Ints
+    coalitions: Bools
+    odd: Floats
 
 
 class _Sampler:
+    """Spends the budget that is left on some of a game's rows."""
+
     def __init__(
         self, game: Game, rows: Ints, empty: Floats, rng: np.random.Generator, spent: int, budget: int
     ) -> None:
-        self.game, self.rows, self.empty, self.rng = game, rows, empty, rng
+        self.game, self.rows, self.gain, self.rng = game, rows, game.full - empty, rng
         self.spent, self.budget = spent, budget
         self.sizes = np.zeros(len(game.players) + 1, dtype=np.intp)
-        self.kept: list[tuple[Bools, Ints, Floats]] = []
+        self.kept: tuple[Bools, Ints, Floats] | None = None
 
-    def run(self, known: _Sums, checkpoints: int, trace: list[Enumerated | Checkpoint]) -> _Sums:
+    def run(self, known: Tally, checkpoints: int, trace: list[Enumerated | Checkpoint]) -> Tally:
         game = self.game
         pairs = fair_share(enumeration_cost(game)[self.rows] / 2, (self.budget - self.spent) // 2)
-        most = PASS_VALUES // max(len(game.players), len(self.rows) * len(game.full))
+        terms = int(game.differs.sum(axis=1).max()) + MOST_EXTRA_TERMS
+        most = PASS_VALUES // max(terms, len(self.rows) * len(game.full))
         passes = math.ceil(pairs / max(most, 2 * LEAST_PAIRS))
         each = pairs // passes
         stops = checkpoint_counts(LEAST_PAIRS, each * passes, checkpoints)
-        finished = _Sums.zero(game)
+        finished = Tally.zero(game)
         for number in range(passes):
-            cohorts = self._cohorts(each)
-            # Later passes are too short a part of the whole to be worth stopping inside.
+            width = len(game.players) * (TRAITS + len(game.full))
+            pools = [self._pool(self.rows[piece], each) for piece in pieces(len(self.rows), width)]
+            # Later passes add too little to be worth stopping inside.
             for stop in [*(stop for stop in stops if stop < each and not number), each]:
-                cohorts = [self._played(cohort, stop) for cohort in cohorts]
-                fitted = sum(map(self._fitted, cohorts), finished)
-                sums = known + fitted * (1 / (number + 1))
-                if not number or any(number * each < due <= (number + 1) * each for due in stops):
-                    trace.append(self._checkpoint(sums))
+                self._play(pools, stop)
+                fitted = sum((self._fit(pool, stop) for pool in pools), finished)
+                tally = known + fitted * (1 / (number + 1))
+                reached = number * each + stop
+                if stops[0] <= reached:
+                    stops = [due for due in stops if due > reached]
+                    trace.append(self._checkpoint(tally))
             finished = fitted
-        return sums
+        return tally
 
-    def _cohorts(self, pairs: int) -> list[_Cohort]:
-        return [
-            _Cohort(
-                rows,
-                self.rng.permuted(active, axis=1),
-                self.rng.integers(active.shape[1] // 2) + self.rng.permutation(len(rows)),
-                Design.draw(active.shape[1], pairs, self.rng),
-                np.empty((len(rows), 0, 2, len(self.game.full))),
-            )
-            for rows, active in by_differing(self.game, self.rows)
+    def _pool(self, rows: Ints, pairs: int) -> _Pool:
+        cohorts = [
+            Cohort.draw(rows.searchsorted(alike), active, self.gain[alike], pairs, self.rng)
+            for alike, active in by_differing(self.game, rows)
         ]
+        return _Pool(rows, cohorts)
 
-    def _played(self, cohort: _Cohort, stop: int) -> _Cohort:
+    def _play(self, pools: list[_Pool], stop: int) -> None:
+        """Bring every row up to `stop` pairs, in few calls: even a tiny one costs a forest milliseconds."""
+        waiting: list[_Request] = []
+        for request in self._requests(pools, stop):
+            waiting.append(request)
+            if sum(each.coalitions.size + each.odd.size for each in waiting) >= PIECE_VALUES // 2:
+                self._ask(waiting)
+                waiting = []
+        if waiting:
+            self._ask(waiting)
+
+    def _requests(self, pools: list[_Pool], stop: int) -> Iterator[_Request]:
         players, outputs = len(self.game.players), len(self.game.full)
-        start, stop = cohort.worth.shape[1], min(stop, len(cohort.design.halves))
-        if stop <= start:
-            return cohort
-        worth = np.empty((len(cohort.rows), stop - start, 2, outputs))
-        for piece in pieces(len(cohort.rows), 2 * (stop - start) * (players + outputs)):
-            rows = cohort.rows[piece]
-            halves = cohort.design.halves[cohort.design.positions(cohort.offsets[piece], start, stop)]
-            seated = np.zeros((len(rows), players, stop - start), dtype=bool)
-            seated[np.arange(len(rows))[:, None], cohort.seats[piece]] = halves.mT
-            both = np.stack([seated.mT, ~seated.mT & self.game.differs[rows, None]], axis=2)
-            asked = self.game.outputs(rows.repeat(2 * (stop - start)), both.reshape(-1, players))
-            worth[piece] = asked.reshape(len(rows), -1, 2, outputs)
-            self._record(rows, both, worth[piece])
-        return replace(cohort, worth=np.concatenate([cohort.worth, worth], axis=1))
+        for pool in pools:
+            for cohort in pool.cohorts:
+                start, end = cohort.played, min(stop, cohort.odd.shape[1])
+                for piece in pieces(
+                    len(cohort.rows) * (end > start), 2 * (end - start) * (players + outputs)
+                ):
+                    coalitions = cohort.coalitions(piece, end, players)
+                    yield _Request(pool.rows[cohort.rows[piece]], coalitions, cohort.odd[piece, start:end])
+                cohort.played = end
 
-    def _fitted(self, cohort: _Cohort) -> _Sums:
-        game, design = self.game, cohort.design
-        pairs, differing = cohort.worth.shape[1], cohort.seats.shape[1]
-        weights, undrawn = design.weights(pairs)
-        sums = _Sums.zero(game)
-        for piece in pieces(len(cohort.rows), (pairs + differing) * differing + sums.values.size):
-            report()
-            rows, positions = cohort.rows[piece], design.positions(cohort.offsets[piece], 0, pairs)
-            odd = (cohort.worth[piece, :, 0] - cohort.worth[piece, :, 1]) / 2
-            strata = design.strata[positions]
-            gain = game.full - self.empty[rows]
-            own = fit_rows(design.halves[positions], odd, gain, weights[strata], undrawn[strata])
-            seated = np.zeros((2, len(rows), *sums.values.shape))
-            seated[:, np.arange(len(rows))[:, None], cohort.seats[piece]] = own
-            sums += _Sums.of(game.weights[rows], *seated)
-        return sums
-
-    def _record(self, rows: Ints, both: Bools, worth: Floats) -> None:
-        self.spent += 2 * both.shape[0] * both.shape[1]
-        self.sizes += np.bincount(both.sum(axis=3).ravel(), minlength=len(self.sizes))
-        if room := KEPT_COALITIONS // 2 - len(self.kept):
-            for index in range(min(room, both.shape[0] * both.shape[1])):
-                pair, row = divmod(index, len(rows))
-                self.kept.append((both[row, pair].copy(), rows[[row, row]], worth[row, pair].copy()))
+    def _ask(self, requests: list[_Request]) -> None:
+        rows = np.concatenate([each.rows.repeat(2 * each.odd.shape[1]) for each in requests])
+        coalitions = np.concatenate(
+            [each.coalitions.reshape(-1, len(self.game.players)) for each in requests]
+        )
+        worth = self.game.outputs(rows, coalitions)
+        ends = np.cumsum([each.odd.size for each in requests])
+        for each, odd in zip(requests, np.split((worth[::2] - worth[1::2]).ravel(), ends[:-1]), strict=True):
+            each.odd[:] = odd.reshape(each.odd.shape) / 2
+        self.spent += len(rows)
+        self.sizes += np.bincount(coalitions.sum(axis=1), minlength=len(self.sizes))
+        if self.kept is None:
+            count = len(rows) // 2
+            firsts = 2 * np.linspace(0, count - 1, min(count, KEPT_COALITIONS // 2), dtype=np.intp)
+            kept = np.column_stack([firsts, firsts + 1]).ravel()
+            self.kept = (coalitions[kept], rows[kept], worth[kept])
         report(self.spent / self.budget, "Sampling coalitions")
 
-    def _checkpoint(self, sums: _Sums) -> Checkpoint:
-        coalitions, rows, worth = map(np.concatenate, zip(*self.kept, strict=True))
-        self.kept = []
-        stderr = np.sqrt(sums.variance)
-        return Checkpoint(self.spent, sums.values, stderr, self.sizes.copy(), coalitions, rows, worth)
+    def _fit(self, pool: _Pool, pairs: int) -> Tally:
+        game = self.game
+        traits = traits_of(game.gaps(pool.rows), game.differs[pool.rows])
+        # Further rounds pay only while a row's own pairs cannot settle its regression.
+        rounds = 3 if pairs < 2 * len(game.players) else 1
+        guess = pooled_guess(pool.pairs, traits, len(game.full), rounds)
+        fits = np.zeros((3, *guess.values.shape))
+        for played in pool.pairs():
+            fits[:, *played.places] = fit_rows(played, guess)
+        return Tally.of(game.weights[pool.rows], *fits)
+
+    def _checkpoint(self, tally: Tally) -> Checkpoint:
+        assert self.kept is not None
+        kept, self.kept = self.kept, None
+        return Checkpoint(self.spent, tally.values, tally.stderr, self.sizes.copy(), *kept)

@@ -1,24 +1,109 @@
-"""From the pairs that rows have played to those rows' Shapley values, with variances."""
+"""From the pairs that a row has played to its Shapley values, with a surrogate as control variate.
+
+    φ(game) = φ(surrogate) + φ(game − surrogate)
+
+The surrogate is KernelSHAP's weighted regression, shrunk towards the pooled guess, with a few three-way
+terms. Its Shapley values are known. The second part is estimated from leave-one-out residuals, which undoes
+the shrinkage's bias and gives the variance.
+"""
+
+import math
+from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Floats, Ints
+from .design import Pairs
+from .pooling import Guess, efficient, proportions
+
+#: Each triple of a row's leading players gets a term; this many lead at most.
+MOST_LEADERS = 9
+#: So many outputs at most get a term for the curvature along their guess.
+MOST_CUBICS = 10
+MOST_EXTRA_TERMS = math.comb(MOST_LEADERS, 3) + MOST_CUBICS
+#: With this many more pairs than terms, a row's noise can be measured.
+SPARE_PAIRS = 4
+#: The prior size of the three-way terms beside the additive ones, and the ridge when pairs equal players.
+#: Halving or doubling any of them moves the error by a few percent.
+TRIPLE_SCALE, CUBIC_SCALE, RIDGE = 0.3, 0.4, 0.2
 
 
-def fit_rows(
-    halves: Bools, odd: Floats, gain: Floats, weights: Floats, undrawn: Floats
-) -> tuple[Floats, Floats]:
-    """A weighted regression per row, with efficiency exact, plus the mean of what it fails to predict."""
-    _, pairs, players = halves.shape
-    share = halves.mean(axis=2, keepdims=True)
-    root = np.sqrt(weights)[..., None]
-    inputs = (halves - share) * root
-    targets = (odd - (share - 0.5) * gain[:, None]) * root
-    ridge = 1e-12 if pairs >= 2 * players else 1.0
-    smoother = np.linalg.solve(inputs.mT @ inputs + ridge * np.eye(players) + 1 / players, inputs.mT)
-    fitted = smoother @ targets
-    residuals = targets - inputs @ fitted
-    left_out = residuals / np.maximum(1 - (inputs * smoother.mT).sum(axis=2, keepdims=True), 1e-6)
-    undrawn = undrawn[..., None]
-    values = fitted + inputs.mT @ (undrawn * left_out + (1 - undrawn) * residuals)
-    return gain[:, None] / players + values, (inputs**2).mT @ (undrawn * left_out**2)
+def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
+    """Each row's Shapley values, and `Pairs.spread` at powers 2 and 4. All have shape (rows, d, K)."""
+    _, drawn, players = pairs.halves.shape
+    guessed, reach = guess.values[pairs.places], guess.reach[pairs.places]
+    shares = proportions(reach)
+    start = efficient(guessed, pairs.gain, shares)
+    # A term's own Shapley values are taken out of it, so only the additive coefficients move φ. Taking the
+    # shares out of the additive terms makes efficiency exact, whatever the coefficients.
+    members = np.ascontiguousarray(pairs.halves.mT)
+    additive = (members - shares.mT @ members) * np.sqrt(shares)
+    signs = 2 * members - 1
+    cubics = _cubics(signs, guessed)
+    # Triples must not use up the pairs that let an additive game be solved exactly.
+    spare = drawn - players - cubics.shape[1] - SPARE_PAIRS
+    triples = _triples(signs, reach, drawn // 3 if spare < 0 else min(drawn // 3, spare // 2))
+    terms = np.concatenate([additive, cubics, triples], axis=1)
+    root = np.sqrt(pairs.weights)
+    terms *= root.mT
+    coefficients, residuals, left_out = _ridge(terms, pairs.misfit(start) * root, RIDGE / drawn)
+    fitted = efficient(start + coefficients[:, :players] * np.sqrt(shares), pairs.gain, shares)
+    # Where most of a size's pairs were drawn, little is left to predict and the plain residuals hold.
+    misfit = (pairs.undrawn * left_out + (1 - pairs.undrawn) * residuals) / root
+    return fitted + pairs.shapley(misfit), pairs.spread(left_out / root, 2), pairs.spread(left_out / root, 4)
+
+
+def _cubics(signs: Floats, guessed: Floats) -> Floats:
+    """Σ over all triples of aᵢaⱼaₖ, where aᵢ = ±guessᵢ: the way a probability levels off near 0 and 1."""
+    strongest = np.argsort(-(guessed**2).sum(axis=(0, 1)))[:MOST_CUBICS]
+    guessed = guessed[..., strongest].mT
+    length = np.linalg.norm(guessed, axis=2, keepdims=True)
+    unit = guessed / np.where(length > 0, length, 1)
+    square = unit * unit
+    values = unit * ((unit.sum(axis=2, keepdims=True) - unit) ** 2 - (1 - square)) / 3
+    index = unit @ signs
+    cubics: Floats = index * (index * index - 3) / 6 + (square * unit / 3 - values / 2) @ signs
+    return CUBIC_SCALE * cubics
+
+
+def _triples(signs: Floats, reach: Floats, most: int) -> Floats:
+    """sᵢsⱼsₖ for the triples of each row's leading players, `most` triples at most."""
+    count, players, _ = signs.shape
+    affordable = [n for n in range(min(players, MOST_LEADERS) + 1) if math.comb(n, 3) <= most]
+    rows, leaders = np.arange(count)[:, None], np.argsort(-reach, axis=1)[:, : affordable[-1]]
+    triples = _triples_among(affordable[-1])
+    scale = np.sqrt(proportions(reach)[rows, leaders][:, triples].prod(axis=2))
+    scale = TRIPLE_SCALE * scale / np.linalg.norm(scale, axis=1, keepdims=True)
+    # sᵢsⱼsₖ − (sᵢ + sⱼ + sₖ)/3 depends only on that sum: it is 0 at ±3 and ∓4/3 at ±1.
+    total = signs[rows, leaders].astype(np.int8)[:, triples].sum(axis=2, dtype=np.int8)
+    terms: Floats = total * (np.abs(total) == 1) * (-4 / 3 * scale)
+    return terms
+
+
+@lru_cache
+def _triples_among(leaders: int) -> Ints:
+    return np.array(list(combinations(range(leaders), 3)), dtype=np.intp).reshape(-1, 3)
+
+
+def _ridge(terms: Floats, targets: Floats, ridge: float) -> tuple[Floats, Floats, Floats]:
+    """Coefficients, residuals and leave-one-out residuals. `terms` has shape (rows, terms, n)."""
+    _, width, drawn = terms.shape
+    if drawn < width + SPARE_PAIRS:
+        inverse = np.linalg.inv(terms.mT @ terms + ridge * np.eye(drawn))
+        dual = inverse @ targets
+        return terms @ dual, ridge * dual, dual / np.diagonal(inverse, axis1=1, axis2=2)[..., None]
+    gram, moments = terms @ terms.mT, terms @ targets
+    # With pairs to spare the noise can be measured. A game that the terms describe exactly is not shrunk.
+    floor = 1e-10 * np.eye(width)
+    unexplained = ((targets - terms.mT @ np.linalg.solve(gram + floor, moments)) ** 2).sum(axis=(1, 2))
+    total = (targets**2).sum(axis=(1, 2))
+    noise = unexplained / np.where(total > 0, total, 1) * drawn / (drawn - width)
+    gram += ridge * np.minimum(10 * noise, 1)[:, None, None] * np.eye(width)
+    inverse = np.linalg.inv(gram + floor)
+    coefficients = inverse @ moments
+    # The floor is there only because terms can be collinear. One step of refinement undoes it.
+    coefficients += inverse @ (moments - gram @ coefficients)
+    residuals = targets - terms.mT @ coefficients
+    leverage = np.einsum("rtn,rtn->rn", inverse @ terms, terms)[..., None]
+    return coefficients, residuals, residuals / np.maximum(1 - leverage, 1e-4)
