@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from ..datasets.reading.fitted import OWN_MODEL
 from ..explainers.features import short_number
 from . import controls
 from .subject import (
@@ -19,12 +20,16 @@ from .subject import (
     read_choice,
     read_offers,
     read_subject,
+    split_name,
 )
 from .view import View
 from .widgets import action, attributes, card, class_name, fold, note, term
 
 #: The editor has a field for each feature, and hundreds of fields would slow every redraw.
 MOST_EDITABLE = 60
+#: A user's model may take a column of free text, which has a category for every row.
+MOST_OPTIONS = 300
+LONGEST_NOTE = 120
 
 
 def choices_card() -> html.Section:
@@ -58,7 +63,7 @@ def choose(view: View) -> Subject:
     view.slot("point-editor", *_editor(subject))
     view.slot("answer", *_answer(subject))
     view.base(
-        POINT, {subject.box.features[index].name: _link_value(subject, index) for index, _ in subject.edits}
+        POINT, {subject.box.features[index].name: link_value(subject, index) for index, _ in subject.edits}
     )
     view.flush()
     return subject
@@ -71,7 +76,9 @@ def seed_control(subject: Subject) -> Any:
 def _score(subject: Subject) -> Any:
     chosen = subject.scenario
     if chosen.score is None:
-        return None
+        if len(chosen.note) > LONGEST_NOTE:
+            return fold("Notes on this model", note(chosen.note))
+        return note(chosen.note) if chosen.note and chosen.model_key == OWN_MODEL else None
     score = f"{chosen.score:.1%}" if chosen.dataset.task == "classification" else f"{chosen.score:.2f}"
     return note(term("Held-out"), f" {chosen.score_name} {score}", f". {chosen.note}" if chosen.note else "")
 
@@ -80,15 +87,16 @@ def _point_choice(subject: Subject) -> html.Div:
     chosen = subject.scenario
     regression = chosen.dataset.task == "regression"
     others = np.random.default_rng([subject.seed, subject.row]).integers(len(chosen.codes), size=8)
-    origin = "held out" if chosen.dataset.held_out[subject.row] else "training"
-    summary = f"Row {subject.row:,} · {'moved' if subject.edits else origin}"
+    origin = "moved" if subject.edits else split_name(chosen, subject.row)
+    summary = f"Row {subject.row:,} · {origin}" if origin else f"Row {subject.row:,}"
     picker = html.Button(summary, className="button picker", **attributes(data_open="row-table"))
     undo = action("Put it back", {POINT.name: None}, "Return to the row's own values", "link")
+    mistake = "A held-out row" if chosen.dataset.held_out.any() else "A row"
     shortcuts = [
         _shortcut(subject, "Typical", chosen.near_boundary, "A row with a middling prediction")
         if regression
         else _shortcut(subject, "Borderline", chosen.near_boundary, "A row near the model's boundary"),
-        _shortcut(subject, "Mistake", chosen.misclassified, "A held-out row that the model gets wrong"),
+        _shortcut(subject, "Mistake", chosen.misclassified, f"{mistake} that the model gets wrong"),
         _shortcut(subject, "Random", [row for row in others if row != subject.row], "Any other row"),
     ]
     return controls.field(
@@ -105,7 +113,7 @@ def _shortcut(subject: Subject, label: str, candidates: Any, tip: str) -> html.B
     return action(label, {ROW.name: following}, tip)
 
 
-def _link_value(subject: Subject, index: int) -> Any:
+def link_value(subject: Subject, index: int) -> Any:
     feature = subject.box.features[index]
     value = feature.value(subject.point[index])
     return str(value) if feature.is_categorical and value is not None else value
@@ -114,9 +122,10 @@ def _link_value(subject: Subject, index: int) -> Any:
 def _editor(subject: Subject) -> Sequence[Any]:
     fields = []
     for index, feature in enumerate(subject.box.features[:MOST_EDITABLE]):
-        value = _link_value(subject, index)
+        value = link_value(subject, index)
         if feature.is_categorical:
-            options = {str(category): str(category) for category in feature.categories}
+            offered = [*feature.categories[:MOST_OPTIONS], *([] if value is None else [value])]
+            options = {str(category): str(category) for category in offered}
             blank = {"clearable": has_blanks(subject.scenario, index), "placeholder": "missing"}
             fields.append(
                 controls.select(POINT, feature.name, value, options, feature.name, size="xs", **blank)

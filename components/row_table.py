@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import compress
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -10,7 +11,7 @@ from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from ..explainers.features import short_number
 from .own.visitor import current_visitor
 from .query import Query
-from .subject import ROW, Subject, read_subject
+from .subject import ROW, Subject, read_subject, split_name
 from .widgets import action, attributes, class_name, note
 
 PAGE_ROWS = 12
@@ -76,16 +77,17 @@ def _table(subject: Subject, rows: range, marked: int) -> list[Any]:
     def line(row: int) -> html.Tr:
         cells = [
             action(f"{row:,}", {ROW.name: row}, look="link"),
-            "held out" if chosen.dataset.held_out[row] else "training",
+            split_name(chosen, row),
             outcome(chosen.answers[row]),
             "" if chosen.truth is None else outcome(chosen.truth[row]),
             *(feature.text(code) for feature, code in zip(features, chosen.codes[row], strict=False)),
         ]
         pick = attributes(data_set=json.dumps({ROW.name: row}))
-        return html.Tr([html.Td(cell) for cell in cells], className="lit" * (row == marked), **pick)
+        return html.Tr([*map(html.Td, compress(cells, kept))], className="lit" * (row == marked), **pick)
 
     names = ["Row", "Split", "Model says", "Truth", *(feature.name for feature in features)]
-    head = html.Thead(html.Tr([html.Th(name) for name in names]))
+    kept = [True, bool(split_name(chosen, 0)), True, chosen.truth is not None, *[True] * len(features)]
+    head = html.Thead(html.Tr([html.Th(name) for name in compress(names, kept)]))
     table = html.Table([head, html.Tbody([line(row) for row in rows])], className="table")
     hidden = len(subject.box.features) - len(features)
     return [table, note(f"{hidden:,} more columns are not shown.")] if hidden else [table]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..datasets.reading.fitted import OWN_MODEL
 from ..datasets.scenario import Scenario
 from ..explainers.arrays import Floats
 from ..explainers.blackbox import BlackBox, Target
@@ -93,6 +94,13 @@ def read_subject(query: Query) -> Subject:
         if not np.array_equal(code, point[index], equal_nan=True):
             point[index], edits[index] = code, None if math.isnan(code) else code
     return Subject(chosen, row, tuple(sorted(edits.items())), query.read(SEED, 0), point)
+
+
+def split_name(chosen: Scenario, row: int) -> str:
+    """Empty for a user's own model, since nobody here knows which rows it was fitted on."""
+    if chosen.model_key == OWN_MODEL:
+        return ""
+    return "held out" if chosen.dataset.held_out[row] else "training"
 
 
 def has_blanks(chosen: Scenario, index: int) -> bool:

@@ -4,12 +4,15 @@ import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from .blackbox import Target
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 #: Field metadata for what a result keeps only to be drawn or refitted: `to_dict` leaves it out.
 INTERNAL = {"internal": True}
@@ -36,6 +39,18 @@ class Explanation:
         if trace:
             fields["trace"] = [{"step": type(step).__name__, **plain(step)} for step in self.trace]
         return {"method": self.method, **fields}
+
+    # These two alone reach up to the screen's code, and only when called: explaining never loads it.
+    def figure(self) -> "Figure":
+        """The result's chart and sentences, as on its page."""
+        from ..components.notebook import figure
+
+        return figure(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from ..components.notebook import mime_bundle
+
+        return mime_bundle(self)
 
 
 def plain(value: Any) -> Any:

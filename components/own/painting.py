@@ -12,6 +12,7 @@ import pandas as pd
 from ...datasets.dataset import Dataset
 from ...datasets.models import train
 from ...datasets.scenario import Scenario, build_scenario
+from ...datasets.trained import Classifier
 from ...explainers.arrays import Floats, Ints
 from ...explainers.errors import InputError
 from ..query import Param
@@ -31,7 +32,8 @@ def decode(text: str) -> tuple[Floats, Floats, Ints]:
     """x, y and class position."""
     if len(text) % 3 or len(text) > 3 * MOST_POINTS or not set(text) <= set(DIGITS):
         raise ValueError(f"must be a painting of at most {MOST_POINTS} points")
-    bits = np.array([DIGITS.index(digit) for digit in text], np.intp).reshape(-1, 3) @ [4096, 64, 1]
+    digits = np.array([DIGITS.index(digit) for digit in text], np.intp)
+    bits = digits[0::3] << 12 | digits[1::3] << 6 | digits[2::3]
     classes, x, y = bits >> 16, (bits >> 8) & 255, bits & 255
     if (classes >= len(CLASSES)).any() or (np.maximum(x, y) > STEPS).any():
         raise ValueError("has a point off the plane, or of an unknown class")
@@ -64,5 +66,16 @@ def painted_scenario(text: str, model_key: str) -> Scenario:
     held_out = pd.Series(classes).groupby(classes).cumcount().to_numpy() % FEWEST_OF_A_CLASS == 2
     table, labels = pd.DataFrame({"x": x, "y": y}), pd.Series(np.array(CLASSES)[classes], name="class")
     model = train(model_key, table[~held_out], labels[~held_out], "classification")
+    assert isinstance(model, Classifier)
     dataset = Dataset(PAINTED, "Your painting", table, labels, "classification", held_out)
-    return build_scenario(dataset, model, model_key, model.note)
+    used = np.unique(classes)
+    if len(used) > used[-1]:
+        return build_scenario(dataset, model, model_key, model.note)
+
+    def with_unused_class(rows: pd.DataFrame) -> Floats:
+        """A class's colour goes by its position, so one that is skipped keeps its place, and never wins."""
+        scores = np.zeros((len(rows), len(CLASSES)))
+        scores[:, used] = model.predict_proba(rows)
+        return scores
+
+    return build_scenario(dataset, with_unused_class, model_key, model.note, class_names=CLASSES)

@@ -5,12 +5,14 @@ uploads/<SHA-256 of the browser's secret>/<upload id>/{original, upload.json, <r
 
 import hashlib
 import json
+import os
 import re
 import secrets
 import shutil
 import tempfile
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -93,7 +95,7 @@ class Uploads:
         remove_old()
         if len(self.all()) >= MOST_UPLOADS:
             raise InputError(f"This browser has {MOST_UPLOADS} uploads, which is the most. Remove one first.")
-        if sum(path.stat().st_size for path in _root().glob("*/*/original")) + size > MOST_STORED_BYTES:
+        if sum(stat.st_size for stat in _originals().values()) + size > MOST_STORED_BYTES:
             raise InputError(f"The server's {MOST_STORED_BYTES / 1e9:g} GB for uploads is full.")
         upload = Upload(self._folder / secrets.token_hex(8), name[-LONGEST_NAME:], size, time.time())
         upload.folder.mkdir(mode=0o700, parents=True)
@@ -115,10 +117,19 @@ class Uploads:
 
 
 def remove_old() -> None:
-    for original in list(_root().glob("*/*/original")):
-        record = _read(original.with_name("upload.json"))
-        if record and _is_old(record["sent"]):
-            shutil.rmtree(original.parent, ignore_errors=True)
+    """By the file's own time, so that one cut off by a crash goes too."""
+    for path, stat in _originals().items():
+        if _is_old(stat.st_mtime):
+            shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def _originals() -> dict[Path, os.stat_result]:
+    found = {}
+    for path in _root().glob("*/*/original"):
+        # Another worker may be removing it.
+        with suppress(FileNotFoundError):
+            found[path] = path.stat()
+    return found
 
 
 def _root() -> Path:

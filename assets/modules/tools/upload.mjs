@@ -1,7 +1,7 @@
 // Sends a dropped or chosen file, removes one, and ticks columns. The server decides what each leads to.
 import { byId, element } from "../dom.mjs";
-import { listen } from "./listen.mjs";
 import { change, entries } from "../url.mjs";
+import { listen } from "./listen.mjs";
 
 function say(text, look = "notice") {
   byId("upload-status")?.replaceChildren(Object.assign(element("p", look), { textContent: text, role: "alert" }));
@@ -28,8 +28,8 @@ export default function start({ fresh, most_bytes: mostBytes, too_large: tooLarg
 
   function finish({ error }, changes) {
     if (error) return say(error);
-    // The user may have gone on to another page meanwhile.
     byId("upload-status")?.replaceChildren();
+    // The user may have gone on to another page meanwhile.
     if (input.isConnected) change(changes);
   }
 
@@ -51,8 +51,10 @@ export default function start({ fresh, most_bytes: mostBytes, too_large: tooLarg
     if (remove) finish(await ask("DELETE", `${url}/${remove}`), JSON.parse(then));
     else if (column === undefined) input.click();
     else {
-      const ticked = entries("use")[column] ?? button.ariaChecked === "true";
-      change({ use: { ...entries("use"), [column]: ticked !== true } }, { quiet: true });
+      // The URL is ahead of the screen while a view is on its way.
+      const use = entries("use");
+      const ticked = Object.hasOwn(use, column) ? use[column] : button.ariaChecked === "true";
+      change({ use: { ...use, [column]: !ticked } }, { quiet: true });
     }
   }
 

@@ -20,10 +20,10 @@ from ...view import View
 from ...widgets import action, attributes, card, fold, note
 from .params import AUTO, FRESH, READING, READING_CHOICES, UPLOAD, choice_for
 
-PRIVACY = f"Only this browser can reach an upload. The server keeps it for {KEPT_DAYS} days, or until you remove it."
+PRIVACY = f"Only this browser can reach an upload. It is kept for {KEPT_DAYS} days, or until you remove it."
 STEPS = (
     "Drop a table with a row for each case.",
-    "Check its columns, and pick the one to predict.",
+    "Check its columns, and pick one to predict.",
     "Train a model, and open any page on it.",
 )
 OWN_MODEL_CODE = "whybox table.csv --model model.joblib", "import whybox\nwhybox.show(model, data, labels)"
@@ -44,7 +44,7 @@ def drop_zone() -> html.Div:
             html.H2("Drop a table here"),
             _browse("Choose a file…", "button primary"),
             note(f"CSV, TSV, Excel or Parquet, up to {limits}."),
-            note("Leave it as it was saved: semicolons, decimal commas, titles and blanks are understood."),
+            note("Semicolons, decimal commas, titles and blanks are all understood."),
         ],
         className="drop",
     )
@@ -77,7 +77,8 @@ def reading_card(choices: Mapping[str, str], notes: Any, unreadable: bool = Fals
         debounce=True,
         size="xs",
     )
-    settings = fold("Read it another way", html.Div([*fields, sheet], className="fields"), open=unreadable)
+    is_open = unreadable or not set(choices.values()) <= {AUTO, ""}
+    settings = fold("Read it another way", html.Div([*fields, sheet], className="fields"), open=is_open)
     return card("How it was read", notes, settings)
 
 

@@ -93,4 +93,4 @@ def _plane(trained: Scenario | None) -> Figure:
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "sizex": 1, "sizey": 1}
         images = [{"source": source, **place, "sizing": "stretch", "layer": "below"}]
     x, y = ({**each.plotly(), "showgrid": not trained} for each in (X, Y))
-    return chart([], x, y, (6, 8, 42, 44), images=images, hovermode=False)
+    return chart([], x, y, (10, 10, 42, 44), images=images, hovermode=False)

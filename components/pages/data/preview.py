@@ -17,7 +17,7 @@ from .params import FIRST_COLUMN, PREVIEW, TYPES
 PREVIEWS = {"columns": "Columns", "rows": "First rows"}
 #: Each has a control, and hundreds would slow every redraw.
 PAGE_COLUMNS = 30
-FIRST_ROWS = 15
+FIRST_ROWS = 22
 SHAPE_BARS = 14
 #: A column's outline is drawn from at most this many evenly spaced rows.
 SHAPE_ROWS = 20_000
@@ -48,7 +48,7 @@ def _line(draft: Draft, column: Column) -> html.Tr:
     if not is_target:
         state = attributes(aria_checked=str(is_used).lower(), aria_label=f"Use {name}", data_column=name)
         mark = html.Button(className="tick", role="checkbox", **state)
-    types = {kind: kind.capitalize() for kind in COLUMN_TYPES}
+    types = {str(kind): kind.capitalize() for kind in COLUMN_TYPES}
     summary = _summary(column, values)
     content = html.Td(summary, title=summary)
     if column.left_out and not is_target:
@@ -90,7 +90,9 @@ def _shape(column: Column, values: "pd.Series[Any]") -> html.Span | None:
             return None
         # Halved, so that the span of any two floats is finite.
         places = (numbers / 2 - numbers.min() / 2) / (np.ptp(numbers / 2) or 1)
-        counts = np.histogram(places, min(SHAPE_BARS, column.distinct), (0, 1))[0]
+        # Hours or grades in fewer bars would show a comb that is not in the data.
+        bins = column.distinct if column.distinct <= 2 * SHAPE_BARS else SHAPE_BARS
+        counts = np.histogram(places, bins, (0, 1))[0]
     else:
         counts = values.value_counts().to_numpy()[:SHAPE_BARS]
     if not counts.any():

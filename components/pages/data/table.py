@@ -6,7 +6,9 @@ from typing import Any
 from dash import html
 
 from ....datasets.reading.options import AmbiguityError
+from ....datasets.reading.wording import counted
 from ....explainers.errors import InputError, WhyboxError
+from ....explainers.features import Feature
 from ... import controls
 from ...own.offers import model_titles
 from ...own.recipe import prepared
@@ -38,17 +40,19 @@ def draw_table(view: View) -> None:
     try:
         draft = read_draft(view.query, upload, read_options(choices))
     except InputError as error:
-        doubt = isinstance(error, AmbiguityError)
         if isinstance(error, AmbiguityError):
             view.slot("stage-cover", question(view.query, error))
         else:
             view.query.complain(f"{upload.name} could not be read. {error}")
             view.slot("stage-cover", drop_zone())
-        view.slot("source-more", reading_card(choices, None, unreadable=not doubt))
+        view.slot("source-more", reading_card(choices, None, unreadable=True))
         view.slot("results", *guide())
         return
     rows, columns = draft.sheet.table.shape
-    view.text("hint", [(upload.name, "strong"), f" has {rows:,} rows and {columns:,} columns."])
+    unused = columns - 1 - len(draft.recipe.features)
+    left_out = f", of which {unused:,} {'is' if unused == 1 else 'are'} left out" if unused else ""
+    size = f" has {counted(rows, 'row')} and {counted(columns, 'column')}{left_out}."
+    view.text("hint", [(upload.name, "strong"), size])
     notes = remarks(draft.sheet.notes) if draft.sheet.notes else note("Just as it was written.")
     view.slot("source-more", reading_card(choices, notes))
     draw_preview(view, draft)
@@ -85,12 +89,12 @@ def _draw_training(view: View, draft: Draft) -> None:
         view.flush()
         trained = recipe.scenario(draft.model)
     except WhyboxError as error:
-        view.slot("results", _plan_card(view, draft, notice(str(error))), _notes_card(notes))
+        view.slot("results", _plan_card(view, draft, problem=str(error)), _notes_card(notes))
         return
     view.slot("results", _plan_card(view, draft), trained_card(view, trained), _notes_card(notes))
 
 
-def _plan_card(view: View, draft: Draft, last: Any = None) -> html.Section:
+def _plan_card(view: View, draft: Draft, button: Any = None, problem: str = "") -> html.Section:
     recipe = draft.recipe
     target = term("Predict", "The target: the column whose values the model learns to give.")
     task = term("Task", "Classification picks one of a few classes. Regression gives a number.")
@@ -101,18 +105,20 @@ def _plan_card(view: View, draft: Draft, last: Any = None) -> html.Section:
         controls.select(PLAN, "Model", draft.model, model_titles(draft.model, recipe.task), "model"),
     ]
     classes = None
-    if recipe.task == "classification" and not isinstance(last, html.P):
+    if recipe.task == "classification" and not problem:
         labels = prepared(recipe).dataset.labels
         assert labels is not None
-        view.bars("class-counts", class_bars(labels.value_counts().sort_index().to_dict()))
+        counts: dict[Any, int] = labels.value_counts().to_dict()
+        order = sorted(counts, key=str if Feature.of("", labels).kind == "category" else None)
+        view.bars("class-counts", class_bars({label: counts[label] for label in order if counts[label]}))
         classes = bar_list("class-counts")
     return card(
         "What to learn",
         controls.select(PLAN, target, recipe.target, names, "target", searchable=len(names) > 30, limit=200),
         classes,
         html.Div(pair, className="side-by-side"),
-        note(f"From the {len(recipe.features):,} ticked of the {len(names) - 1:,} other columns."),
-        last,
+        note(f"It learns from the {counted(len(recipe.features), 'ticked column')}."),
+        notice(problem) if problem else button,
     )
 
 

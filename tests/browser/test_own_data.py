@@ -1,0 +1,165 @@
+"""A user's own table, painting and model, in the browser."""
+
+import re
+import sys
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+from driving import running_app
+from jupyter_client.manager import run_kernel
+
+import whybox
+from whybox.components.own.painting import decode
+
+NAMES = ["<b>x</b>", "[a](b)", "$x$", "=1+1"]
+EXPLAINING = ["/", "/anchors", "/lime", "/shap"]
+
+
+def drop(tab, name, text):
+    tab.page.evaluate(
+        """([name, text]) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([text], name));
+            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        }""",
+        [name, text],
+    )
+
+
+def press(tab, name, role="button"):
+    with tab.changing():
+        tab.page.get_by_role(role, name=name).last.click()
+
+
+def test_a_table_from_drop_to_removal_with_names_that_stay_text(tab):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(size=(120, 4)).round(3), columns=NAMES)
+    table = table.assign(
+        spare=rng.integers(3, size=120), label=np.where(table.sum(axis=1) > 2, "<i>y</i>", "n")
+    )
+    tab.open("/data")
+    drop(tab, "model.pkl", "x")
+    assert "--model" in tab.text("upload-status")
+    with tab.changing():
+        drop(tab, "<b>données #1.csv", table.to_csv(index=False, sep=";", decimal=","))
+    assert "<b>données #1.csv has 120 rows and 6 columns" in tab.text("hint")
+    tab.choose("Type of spare", "Category")
+    press(tab, "Use spare", "checkbox")
+    tab.choose("Model", "Logistic regression")
+    press(tab, "Train the model")
+    assert "Held-out accuracy" in tab.text("results")
+    assert tab.overflowing() == []
+    tab.page.reload()
+    tab.settle()
+    assert "4 ticked columns" in tab.text("results")
+
+    for path in [*EXPLAINING, "/study", "/data"]:
+        with tab.changing():
+            tab.page.locator(f"nav a[data-page='{path}']").click()
+        shown = tab.page.locator("main").text_content()
+        assert [name for name in NAMES if name not in shown] == [], path
+        assert tab.page.locator("main :is(b, a[href=b], .MathJax), main i:not(:empty)").count() == 0, path
+        assert tab.page.locator("main tspan[style*=bold], main tspan[style*=italic]").count() == 0, path
+        assert "&lt;" not in shown
+        assert tab.text("problems") == ""
+
+    link = tab.page.url
+    press(tab, "Remove <b>données")
+    assert "Drop a table here" in tab.text("stage-cover")
+    assert "dataset" not in tab.query
+    assert "It was removed" in tab.open(link.removeprefix(tab.url).replace("/data", "/")).text("problems")
+
+
+def test_a_painting_is_learnt_and_explained(tab):
+    tab.open("/data?source=paint")
+    x, y = tab.centre("plane")
+
+    def stroke(across, length=150):
+        with tab.changing():
+            tab.page.mouse.move(x + across, y - length)
+            tab.page.mouse.down()
+            tab.page.mouse.move(x + across, y + length, steps=3)
+            tab.page.mouse.up()
+
+    stroke(-200)
+    press(tab, "Class B")
+    stroke(200)
+    tab.page.wait_for_url("**dataset=painted**")
+    across, _, classes = decode(tab.settle().query["paint"])
+    assert np.bincount(classes).tolist() == [34, 34]
+    assert across[classes == 0].max() < 3 < 7 < across[classes == 1].min()
+    assert tab.text("own-score") == "100.0%"
+
+    press(tab, "Eraser")
+    stroke(200, 40)
+    left = np.bincount(decode(tab.query["paint"])[2])
+    assert left[0] == 34 > left[1] > 10
+    press(tab, "Class A")
+    tab.page.locator("#plane").focus()
+    with tab.changing():
+        tab.page.keyboard.press("Space")
+    assert np.bincount(decode(tab.query["paint"])[2])[0] == 35
+    press(tab, "Overview", "link")
+    assert tab.page.get_by_role("textbox", name="Dataset").input_value() == "Your painting"
+
+
+def test_the_last_of_100000_rows_is_the_one_explained(new_tab):
+    rows = np.arange(100_000)
+    table = pd.DataFrame({"number": rows, "digit": rows % 7, "half": rows / 2})
+    with closing(
+        whybox.show(lambda given: given["number"] * 2.0, table, open_browser=False, block=False)
+    ) as app:
+        tab = new_tab(app.url.rstrip("/")).open("/")
+        tab.page.locator(".picker").click()
+        tab.page.get_by_placeholder("Go to row").fill("99999")
+        tab.page.keyboard.press("Enter")
+        tab.page.get_by_role("button", name="99,999").wait_for()
+        assert tab.page.locator("#row-table-body tbody tr").count() <= 12
+        press(tab, "99,999")
+        assert tab.module("scene", "m.mark('data').x.length") <= 600
+        for path in EXPLAINING:
+            tab.open(f"{path}?row={tab.query['row']}")
+            assert (tab.text("prediction"), tab.text("problems")) == ("199998", ""), path
+        assert "number = 99999" in tab.text("results")
+        tab.page.goto("about:blank")
+
+
+def test_a_script_serves_its_model_until_it_is_stopped(new_tab):
+    script = "import numpy, whybox; whybox.show(lambda x: x[:, 0] + 40, numpy.eye(3) * 2, open_browser=False)"
+    with running_app(command=(sys.executable, "-c", script)) as url:
+        tab = new_tab(url).open("/?row=0")
+        assert tab.text("prediction") == "42"
+        tab.page.goto("about:blank")
+
+
+@pytest.fixture
+def run_cell():
+    with run_kernel() as kernel:
+
+        def run(code):
+            messages = []
+            reply = kernel.execute_interactive(code, output_hook=messages.append, timeout=120)["content"]
+            assert reply["status"] == "ok", reply
+            return [each["content"]["data"] for each in messages if "data" in each["content"]]
+
+        yield run
+
+
+def test_a_notebook_shows_two_models_and_a_result(run_cell, new_tab):
+    run_cell(
+        "import numpy as np, pandas as pd, whybox; table = pd.DataFrame({'a': np.arange(9.0), 'b': 1.5})"
+    )
+    cells = [run_cell(f"shown = whybox.show(lambda rows: rows['a'] * {by}, table)") for by in (10, 11)]
+    tab = new_tab()
+    for (output,), answer in zip(cells, ("70", "77"), strict=True):
+        url = re.search('<iframe src="(.*?)"', output["text/html"])[1]
+        tab.url = url
+        assert tab.open("?row=7").text("prediction") == answer
+    tab.page.goto("about:blank")
+    (output,) = run_cell(
+        "whybox.shapley_values(whybox.BlackBox(lambda rows: rows['a'], table), table.iloc[7])"
+    )
+    assert output["application/vnd.plotly.v1+json"]["data"][0]["x"] == pytest.approx([3, 0])
+    assert "a = 7" in output["text/html"]

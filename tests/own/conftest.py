@@ -1,0 +1,97 @@
+import json
+import uuid
+from urllib.parse import quote, urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from whybox.components.dashboard import create_app
+
+
+class Visit:
+    """One browser, without the browser: it keeps its cookie and asks for views as the page's code does."""
+
+    def __init__(self, app, cookie=None):
+        self.client, self.viewer = app.server.test_client(), uuid.uuid4().hex
+        if cookie:
+            self.client.set_cookie("whybox-browser", cookie)
+        self.client.get("/")
+
+    @property
+    def cookie(self):
+        return self.client.get_cookie("whybox-browser").value
+
+    def send(self, content, name="loans.csv"):
+        return self.client.post("/uploads", data=content, headers={"X-File-Name": quote(name)})
+
+    def view(self, path, **params):
+        """The pieces by name, each as its JSON."""
+        texts = {name: json.dumps(each) if isinstance(each, dict) else each for name, each in params.items()}
+        request = {"viewer": self.viewer, "ticket": 1, "path": path, "search": urlencode(texts), "have": []}
+        call = {
+            "output": "view-response.data",
+            "outputs": {"id": "view-response", "property": "data"},
+            "inputs": [{"id": "view-request", "property": "data", "value": request}],
+        }
+        while True:
+            answer = self.client.post("/_dash-update-component", json=call).json
+            answer = json.loads(answer["response"]["view-response"]["data"])
+            if answer["state"] != "working":
+                assert answer["state"] == "done", answer["doing"]
+                return {name: answer["bodies"][digest] for name, digest in answer["digests"].items()}
+
+    def press(self, pieces, label):
+        """The changes to the URL that a button makes."""
+
+        def buttons(node):
+            if isinstance(node, dict) and node.get("children") == label and "data-set" in node:
+                yield json.loads(node["data-set"])
+            for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+                yield from buttons(child)
+
+        return next(buttons([json.loads(body) for body in pieces.values()]))
+
+    def train(self, **params):
+        """Returns the URL's params after the button is pressed."""
+        params |= self.press(self.view("/data", **params), "Train the model")
+        assert "tool:adopt" in self.view("/data", **params)
+        return params
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHYBOX_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def new_app(home):
+    """Each is another worker on the same store, or the server after a restart."""
+    apps = []
+    yield lambda **options: apps.append(create_app(**options)) or apps[-1]
+    for app in apps:
+        for name in ("jobs", "private_jobs"):
+            app.server.extensions[name].close()
+
+
+@pytest.fixture
+def visit():
+    return Visit
+
+
+@pytest.fixture
+def ann(new_app):
+    return Visit(new_app())
+
+
+@pytest.fixture
+def loans():
+    """Approved exactly when the salary is over 50, with a gap around it."""
+    rng = np.random.default_rng(0)
+    salary = np.r_[rng.uniform(10, 40, 40), rng.uniform(60, 90, 60)].round(1)
+    columns = {"id": range(100), "bank": "Zanzibar", "branch": rng.choice([10, 20, 30], 100)}
+    table = pd.DataFrame(
+        {**columns, "zanzibar salary": salary, "approved": np.where(salary > 50, "yes", "no")}
+    )
+    return table.to_csv(index=False).encode()
