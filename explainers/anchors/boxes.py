@@ -16,6 +16,9 @@ from .pools import Pool
 from .problem import Problem
 from .rule import Condition, Rule
 
+#: A rarer category comes in only when its feature is wide open, or a column of ids would fit any labels.
+FEWEST_OF_A_CATEGORY = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Axis:
@@ -72,7 +75,8 @@ def axis_of(problem: Problem, pool: Pool, name: str, cuts: int) -> Axis:
         codes = column[others].astype(np.intp)
         samples = np.bincount(codes)
         agreement = np.bincount(codes, pool.agrees[others]) / samples.clip(1)
-        for code in [code for code in np.lexsort((-samples, -agreement)) if samples[code]][:cuts]:
+        order = np.lexsort((-samples, -agreement))
+        for code in order[samples[order] >= FEWEST_OF_A_CATEGORY][:cuts]:
             sets.append(sets[-1].union(Condition(name, categories=(feature.categories[code],))))
     if problem.share(sets[-1]) == 1:
         sets.pop()

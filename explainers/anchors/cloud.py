@@ -77,7 +77,7 @@ def every_box(problem: Problem, pool: Pool, axes: Sequence[Axis], base: Rule, mi
     shape = _shape(axes)
     if (size := math.prod(shape)) > MOST_BOXES:
         raise InputError(
-            f"Brute force tries at most {MOST_BOXES:,} boxes, but {len(axes)} features have {size:.3g}. "
+            f"Brute force tries at most {MOST_BOXES:,} boxes, and these {len(axes)} features have more. "
             "Name two features, or ask for fewer cuts."
         )
 

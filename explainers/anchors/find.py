@@ -8,18 +8,20 @@ from ..progress import report
 from .beam import BeamSearch
 from .budget import DEFAULT_BUDGET, Budget, BudgetSpent
 from .certificate import certificate_size, certify, margin
+from .forced import ForcedSampler
 from .loosen import loosen
 from .pools import Distribution
 from .problem import Problem
 from .result import Anchor, findings, sampler_for
 from .rule import Rule
-from .sampler import Sampler, Vocabulary
+from .sampler import Leanings, Sampler, Vocabulary
 from .settings import BeamSettings
 from .steps import Stopped
 from .vocabulary import TableVocabulary
 
 #: Each attempt's share of δ.
 ATTEMPTS = (1 / 2, 1 / 4, 1 / 8, 1 / 8)
+STRIDE = 4
 
 
 @also_for_images
@@ -38,6 +40,7 @@ def find_anchor(
     batched: bool = True,
     batch: int = 100,
     shortlist: int | None = 4,
+    stride: int | None = None,
     loosen: bool = True,
     max_conditions: int | None = None,
 ) -> Anchor:
@@ -47,13 +50,15 @@ def find_anchor(
     the best rule found, and its `verdict` says so. For a regression, the same answer is one within `band`
     of the row's: by default half a standard deviation of the model's predictions.
 
-    `beam` rules are kept at each length, chosen by KL-LUCB to within `epsilon` from a `shortlist` of the
+    `beam` rules are kept at each level, chosen by KL-LUCB to within `epsilon` from a `shortlist` of the
     candidates (None races them all). A round pulls every contested arm in one call; with `batched=False` it
-    pulls two arms by `batch` samples each, as the paper does. `loosen=False` skips dropping and widening.
+    pulls two arms by `batch` samples each, as the paper does. The best `stride` conditions of a screening
+    are also raced together, so that a level can add several: 4 by default, and the paper's 1 if not
+    `batched`. `loosen=False` skips dropping and widening.
 
-    The trace is `Started`, then for each length `Proposed`, any `Screened`, a `Pulled` for each round and
-    `Kept`; then any `Loosened`, a `Stopped` if cut short, and a `Certificate`. After a failed certificate
-    the search may start again from that rule.
+    The trace is `Started`; for each level `Proposed`, any `Screened` and `Combined`, a `Pulled` for each
+    round, and `Kept`; then any `Loosened`, a `Stopped` if cut short, and a `Certificate`. If that fails,
+    the search starts again from the rule as it was before loosening, and aims higher.
     """
     settings = BeamSettings(
         threshold=threshold,
@@ -65,21 +70,28 @@ def find_anchor(
         batched=batched,
         batch=batch,
         shortlist=shortlist,
+        stride=(STRIDE if batched else 1) if stride is None else stride,
         loosen=loosen,
         max_conditions=max_conditions,
     )
     problem = Problem(box, row, band, budget, seed)
     sampler = sampler_for(problem, distribution)
-    trace = search(sampler, TableVocabulary(problem), problem.empty_rule, settings, problem.budget)
+    leanings = sampler.leanings if isinstance(sampler, ForcedSampler) else None
+    trace = search(sampler, TableVocabulary(problem), problem.empty_rule, settings, problem.budget, leanings)
     return Anchor(search="beam", **findings(problem, sampler, settings, trace))
 
 
 def search(
-    sampler: Sampler, vocabulary: Vocabulary, rule: Rule, settings: BeamSettings, budget: Budget
+    sampler: Sampler,
+    vocabulary: Vocabulary,
+    rule: Rule,
+    settings: BeamSettings,
+    budget: Budget,
+    leanings: Leanings | None = None,
 ) -> list[Any]:
     """The trace of a search from `rule`. It ends with the certificate, passed or not, of the rule to show."""
     trace: list[Any] = []
-    beam = BeamSearch(sampler, vocabulary, settings, trace)
+    beam = BeamSearch(sampler, vocabulary, settings, trace, leanings)
     goal = settings.threshold + margin(settings.threshold)
     size = certificate_size(settings.threshold, settings.budget)
     for share in ATTEMPTS:
@@ -106,5 +118,6 @@ def search(
         # No finite sample certifies a precision of 1, so a flawless one is as good as it gets.
         if certificate.passed or stopped or certificate.hits == certificate.samples or budget.left < 2 * size:
             break
-        goal += (1 - goal) / 4
+        rule = beam.anchor.candidate.rule if beam.anchor else rule
+        goal += margin(settings.threshold) / 2
     return trace

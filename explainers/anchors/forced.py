@@ -1,8 +1,9 @@
 """The paper's distribution: a training row, with each value that breaks the rule redrawn from its column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -75,17 +76,16 @@ class ForcedSampler:
             self._verdicts = np.concatenate([self._verdicts, more])
         ids = np.concatenate([batch.ids for batch in batches])
         unknown = np.flatnonzero(self._verdicts[ids] == UNKNOWN)
-        asked = np.sort(unknown[np.unique(ids[unknown], return_index=True)[1]])
-        self._problem.budget.require(len(asked))
-        starts = np.cumsum([0, *(len(batch.ids) for batch in batches)])
-        step = max(1, BATCH_VALUES // len(self._problem.point))
-        for chunk in (asked[start : start + step] for start in range(0, len(asked), step)):
-            parts = zip(batches, starts, pairwise(chunk.searchsorted(starts)), strict=False)
-            codes = [self.codes(batch[chunk[a:b] - start]) for batch, start, (a, b) in parts if a < b]
-            answers = self._problem.answers(np.concatenate(codes))
-            self._verdicts[ids[chunk]] = self._problem.outcome.met_by(answers)
-        verdicts = self._verdicts[ids] == 1
-        return [verdicts[start:stop] for start, stop in pairwise(starts)]
+        asked = unknown[np.unique(ids[unknown], return_index=True)[1]]
+        self._verdicts[ids[asked]] = self._problem.outcome.met_by(
+            self._ask(self._problem.answers, batches, asked)
+        )
+        return np.split(self._verdicts[ids] == 1, _starts(batches)[1:-1])
+
+    def leanings(self, batches: Sequence[ForcedSamples]) -> list[Floats]:
+        ids = np.concatenate([batch.ids for batch in batches])
+        _, asked, copies = np.unique(ids, return_index=True, return_inverse=True)
+        return np.split(self._ask(self._problem.leanings, batches, asked)[copies], _starts(batches)[1:-1])
 
     def test(self, rule: Rule, count: int) -> Count:
         return self.fresh(rule, count).count()
@@ -100,6 +100,18 @@ class ForcedSampler:
             codes[:, index] = column
         return codes
 
+    def _ask(self, model: Callable[[Floats], Any], batches: Sequence[ForcedSamples], asked: Ints) -> Floats:
+        """The model on some positions in the batches laid end to end, building a few rows at a time."""
+        self._problem.budget.require(len(asked))
+        order, answers, starts = np.argsort(asked), np.empty(len(asked)), _starts(batches)
+        step = max(1, BATCH_VALUES // len(self._problem.point))
+        for chunk in (order[start : start + step] for start in range(0, len(asked), step)):
+            rows = asked[chunk]
+            parts = zip(batches, starts, pairwise(rows.searchsorted(starts)), strict=False)
+            codes = [self.codes(batch[rows[a:b] - start]) for batch, start, (a, b) in parts if a < b]
+            answers[chunk] = model(np.concatenate(codes))
+        return answers
+
     def _values_passing(self, condition: Condition) -> Floats:
         """The column's complying values; the point's own, if it has none."""
         if (values := self._complying.get(condition)) is None:
@@ -112,3 +124,7 @@ class ForcedSampler:
                 values = column[self._problem.passes(condition, column)]
             values = self._complying[condition] = values if len(values) else self._problem.point[[index]]
         return values
+
+
+def _starts(batches: Sequence[ForcedSamples]) -> Ints:
+    return np.cumsum([0, *(len(batch.ids) for batch in batches)])

@@ -7,7 +7,12 @@ from .rule import Condition, Rule
 from .sampler import Sampler, Samples, Vocabulary
 from .steps import Loosened
 
-ROUNDS = 3
+#: The share of the samples on which each round prices its moves. The first only weeds them.
+PRICING_SHARES = (0.25, 1, 1, 1)
+#: A move that loses this many times the misses that the goal allows is not tried again, nor any beyond it.
+RUIN = 1.2
+#: A full round that gains less than this in log coverage is the last.
+LAST_ROUND_GAIN = 0.15
 #: Being one condition shorter is worth as much as this gain in log coverage.
 BREVITY = 0.1
 #: A smaller gain in log coverage is not worth a less tidy rule.
@@ -23,29 +28,37 @@ def loosen(
     """
     (agrees,) = sampler.agree([samples])
     hits, size = int(agrees.sum()), len(agrees)
-    for _ in range(ROUNDS):
+    ruinous: list[Condition] = []
+    for share in PRICING_SHARES:
+        worth = _worth(vocabulary, rule)
         moves = [
             move
             for condition in rule.conditions
             for move in (Condition(condition.feature, missing=True), *vocabulary.looser(condition))
-            if _worth(vocabulary, rule.where(move)) - _worth(vocabulary, rule) >= LEAST_GAIN
+            if _worth(vocabulary, rule.where(move)) - worth >= LEAST_GAIN
+            and not any(_extends(move, each) for each in ruinous)
         ]
         if not moves:
             return
-        verdicts = sampler.agree([sampler.adapt(samples, rule.where(move)) for move in moves])
-        costs = {move: hits - int(each.sum()) for move, each in zip(moves, verdicts, strict=True)}
+        some = samples[: math.ceil(share * size)]
+        before, *verdicts = sampler.agree([some, *(sampler.adapt(some, rule.where(move)) for move in moves)])
+        lost = [int(before.sum() - each.sum()) for each in verdicts]
+        costs = {move: each / share for move, each in zip(moves, lost, strict=True)}
+        ruinous += [move for move, cost in costs.items() if cost > RUIN * (1 - goal) * size]
         chain = list(_plan(vocabulary, rule, costs, spare=hits - goal * size))
-        if not chain:
+        if not chain and share == 1:
             return
         adapted = [samples]
         for _, wider in chain:
             adapted.append(sampler.adapt(adapted[-1], wider))
-        totals = [int(each.sum()) for each in sampler.agree(adapted[1:])]
+        totals = [int(each.sum()) for each in sampler.agree(adapted)[1:]]
         taken = max((index + 1 for index, total in enumerate(totals) if total >= goal * size), default=0)
         for (feature, wider), hits in zip(chain[:taken], totals, strict=False):
             yield _step(rule.on(feature), wider, hits, size, vocabulary.coverage(wider))
             rule = wider
         samples = adapted[taken]
+        if share == 1 and taken == len(chain) and _worth(vocabulary, rule) - worth < LAST_ROUND_GAIN:
+            return
 
 
 def _worth(vocabulary: Vocabulary, rule: Rule) -> float:
@@ -53,10 +66,10 @@ def _worth(vocabulary: Vocabulary, rule: Rule) -> float:
 
 
 def _plan(
-    vocabulary: Vocabulary, rule: Rule, costs: dict[Condition, int], spare: float
+    vocabulary: Vocabulary, rule: Rule, costs: dict[Condition, float], spare: float
 ) -> Iterator[tuple[str, Rule]]:
     """Take moves by gain per hit lost until `spare` is spent, as if their costs added up."""
-    paid: dict[Condition, int] = {}
+    paid: dict[Condition, float] = {}
     while True:
         worth, options = _worth(vocabulary, rule), []
         for move, cost in costs.items():

@@ -65,4 +65,4 @@ def _to_settle(arm: Arm, leader: Arm, rival: Arm, settings: BeamSettings) -> int
         return 0
     widths = leader.precision - leader.lower + rival.upper - rival.precision
     growth = (widths / (settings.epsilon + leader.precision - rival.precision)) ** 2
-    return arm.samples + max(settings.batch, int(arm.samples * (min(1.1 * growth, MOST_GROWTH) - 1)))
+    return arm.samples + max(settings.batch, int(arm.samples * (min(1.25 * growth, MOST_GROWTH) - 1)))

@@ -162,7 +162,8 @@ def _gaussian(problem: Problem) -> Callable[[np.random.Generator], Floats]:
     features, reference = problem.schema.features, problem.run.reference
     numeric = ~np.isnan(problem.point) & [not feature.is_categorical for feature in features]
     whole = numeric & [feature.kind == "integer" for feature in features]
-    covariance = np.nan_to_num(pd.DataFrame(reference[:, numeric]).cov().to_numpy())
+    # Pair by pair, so that blanks cost no other value; 0 where fewer than two rows have both.
+    covariance = np.nan_to_num(pd.DataFrame(reference[:, numeric]).cov(min_periods=2).to_numpy())
     # Factored as a correlation, or a column of tiny values would drown in the rounding of a large one.
     spread = np.sqrt(covariance.diagonal())
     scale = np.where(spread > 0, spread, 1)

@@ -31,10 +31,10 @@ class Outcome:
 
     def met_by(self, answers: NDArray[Any]) -> Bools:
         if self.band is None:
-            return np.equal(answers, self.target.index)
+            return np.asarray(answers == self.target.index)
         # A model's last digits can depend on the size of the batch, which must not fail a band of 0.
         value = self.target.value
-        return np.less_equal(np.abs(answers - value), self.band + 1e-12 * abs(value))
+        return np.asarray(np.abs(answers - value) <= self.band + 1e-12 * abs(value))
 
 
 class Problem:
@@ -65,6 +65,7 @@ class Problem:
         self.sorted: Floats = box.memo("sorted columns", lambda: np.sort(self.columns, axis=1))
         self._present = box.memo("values present", lambda: (~np.isnan(self.columns)).sum(axis=1))
         self._bits: dict[Condition, int] = {}
+        self._shares: dict[Condition, float] = {}
 
     @property
     def rows(self) -> int:
@@ -78,6 +79,15 @@ class Problem:
         """The model's class for each row, as a position in its classes; for a regression, its number."""
         self.budget.require(len(codes))
         return self.run.decisions(codes) if self.outcome.band is None else self.run.scores(codes)[:, 0]
+
+    def leanings(self, codes: Floats) -> Floats:
+        """The lead of the point's class over the next, or how far inside the band a prediction is."""
+        self.budget.require(len(codes))
+        scores, target = self.run.scores(codes), self.outcome.target
+        if self.outcome.band is not None:
+            return self.outcome.band - np.abs(scores[:, 0] - target.value)
+        others: Floats = np.delete(scores, target.index, axis=1).max(axis=1, initial=scores.min(initial=0))
+        return scores[:, target.index] - others
 
     def passes(self, condition: Condition, codes: Floats) -> Bools:
         return condition.mask(codes, self.schema.features[self.position[condition.feature]])
@@ -94,7 +104,9 @@ class Problem:
         return inside.bit_count() / self.rows if rule.conditions else 1.0
 
     def share(self, condition: Condition) -> float:
-        return self._rows_passing(condition).bit_count() / self.rows
+        if (share := self._shares.get(condition)) is None:
+            share = self._shares[condition] = self._rows_passing(condition).bit_count() / self.rows
+        return share
 
     def area(self, rule: Rule) -> float:
         """The volume of the bounding box of the training rows inside, over that of all training rows.

@@ -1,9 +1,9 @@
 """All that the beam search knows of the data and the model. A table and an image differ only in these two."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, Self
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
 from .rule import Condition, Rule
 from .steps import Count
 
@@ -38,6 +38,10 @@ class Sampler(Protocol):
 
     def supports(self, rule: Rule) -> bool:
         """Whether there are enough samples under the rule to judge it."""
+
+
+#: For each sample, how strongly the model leans to the point's answer: positive if it agrees. One call.
+Leanings = Callable[[Sequence[Any]], list[Floats]]
 
 
 class Vocabulary(Protocol):

@@ -34,11 +34,13 @@ class BeamSettings(Settings):
     shortlist: int | None
     loosen: bool
     max_conditions: int | None
+    stride: int = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_number("beam", self.beam, 1, 20, whole=True)
         require_number("epsilon", self.epsilon, 0.01, 1)
+        require_number("stride", self.stride, 1, 20, whole=True)
         require_number("batch", self.batch, 1, 10_000, whole=True)
         for name in ("shortlist", "max_conditions"):
             if getattr(self, name) is not None:

@@ -49,7 +49,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Started(Count):
-    """A root was measured: the empty rule (its precision is the base rate), or one that failed its test."""
+    """A root was measured: the empty rule (its precision is the base rate), or where a retry starts."""
 
     root: Candidate
     #: The precision that the search aims at, a margin above τ.
@@ -67,6 +67,11 @@ class Proposed:
 
 
 @dataclass(frozen=True)
+class Combined(Proposed):
+    """The best-screened conditions were also tried together: each candidate adds one to the one before."""
+
+
+@dataclass(frozen=True)
 class Screened:
     """Candidates were tried on samples that their parent got wrong."""
 
@@ -74,6 +79,8 @@ class Screened:
     #: By id: how many of those samples the candidate put right.
     mended: dict[int, Count]
     kept: tuple[int, ...]
+    #: By id: how far it moved the model's score towards the point's answer, on average. This ranks them.
+    gains: dict[int, float]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from .problem import Problem
 from .rule import Condition, Rule
 
 #: Past the quartiles, a tighter cut keeps these shares of the values between the present one and the point.
-TIGHTENINGS = (1 / 2, 1 / 4)
+TIGHTENINGS = (1 / 2, 1 / 8)
 #: A looser cut lets in these multiples of the values that already pass.
 LOOSENINGS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 16)
 #: A set of categories is offered only the most frequent of the others.
@@ -74,11 +74,9 @@ class TableVocabulary:
             quartiles = problem.run.memo(("anchor quartiles", index), lambda: self._quartiles(index))
             lows = [cut for cut in quartiles if current.low < cut < value]
             highs = [cut for cut in quartiles if value <= cut < current.high]
-            if current.is_bounded or not (lows or highs):
-                start, stop = map(int, values.searchsorted([current.low, current.high], "right"))
-                below, above = int(values.searchsorted(value)), int(values.searchsorted(value, "right"))
-                lows = lows or self._cuts_towards(index, below, start)
-                highs = highs or self._cuts_towards(index, above, stop)
+            start, stop = map(int, values.searchsorted([current.low, current.high], "right"))
+            lows = lows or self._cuts_towards(index, int(values.searchsorted(value)), start)
+            highs = highs or self._cuts_towards(index, int(values.searchsorted(value, "right")), stop)
             if len(values) and not values[0] <= value <= values[-1]:
                 # Past every training value, only a cut in the gap brings samples to the point.
                 gap = (values[-1], value) if value > values[-1] else (value, values[0])

@@ -12,7 +12,16 @@ from whybox.explainers.anchors import score_rule
 from whybox.explainers.anchors.bounds import binomial_lower, exploration_rate, kl_lower, kl_upper
 from whybox.explainers.anchors.forced import ForcedSampler
 from whybox.explainers.anchors.problem import Problem
-from whybox.explainers.anchors.steps import Certificate, Kept, Loosened, Proposed, Pulled, Started, Stopped
+from whybox.explainers.anchors.steps import (
+    Certificate,
+    Combined,
+    Kept,
+    Loosened,
+    Proposed,
+    Pulled,
+    Started,
+    Stopped,
+)
 
 
 def classifier(decide):
@@ -253,6 +262,15 @@ def test_the_trace_is_a_tree_of_races(batched):
     assert anchor.trace[-1] is anchor.certificate
     assert anchor.certified
     assert json.loads(json.dumps(anchor.to_dict(trace=True), allow_nan=False))["coverage"] == anchor.coverage
+
+
+def test_a_stride_adds_several_conditions_in_one_level():
+    anchor = find_anchor(DIAGONAL, HIGH, loosen=False)
+    known = {each.id: each for step in steps(anchor, Proposed) for each in step.candidates}
+    for each in steps(anchor, Combined)[0].candidates:
+        assert each.rule == known[each.parent].rule.where(each.added)
+    assert len(steps(anchor, Kept)) < len(anchor.rule.conditions)
+    assert not steps(find_anchor(DIAGONAL, HIGH, batched=False), Combined)
 
 
 def test_a_seed_fixes_the_result():

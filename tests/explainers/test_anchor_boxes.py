@@ -170,6 +170,18 @@ def test_around_is_a_gaussian_at_the_point_with_the_training_covariance():
     assert (pool.agrees == (pool.codes[:, 0] > 0)).all()
 
 
+@pytest.mark.filterwarnings("error")
+def test_around_a_single_training_row_there_is_no_spread():
+    assert (sample_pool(BlackBox(classifier(in_disc), SQUARE[:1]), CENTRE).codes == 0.5).all()
+
+
+def test_a_column_of_ids_is_not_fitted_to_the_labels():
+    data = pd.DataFrame({"id": [f"u{number}" for number in range(300)], "x": SQUARE[:, 0]})
+    box = BlackBox(classifier(lambda rows: rows.x > 0.7), data)
+    anchor = sequential_greedy(box, {"id": "u0", "x": 0.9})
+    assert [each.feature for each in anchor.rule.conditions] == ["x"]
+
+
 def test_a_grid_is_counted_exactly():
     box = BlackBox(classifier(lambda rows: rows[:, 0] > 0.3005), np.array([[0], [0.4], [1]]))
     scored = score_rule(box, [0.5], Rule([Condition("x0", 0.2005, 0.7005)]), 0.8)
@@ -221,6 +233,7 @@ WIDE = BlackBox(classifier(in_disc), np.random.default_rng(0).random((2000, 6)))
         (lambda: score_rule(DISC, CENTRE, Rule([Condition("x0", low=0.5)])), "the point's value is 0.5"),
         (lambda: brute_force(WIDE, [0.5] * 6), "Name two features"),
         (lambda: brute_force(WIDE, [0.5] * 6, distribution="grid"), "at most 3 features"),
+        (lambda: brute_force(BlackBox(classifier(in_disc), SQUARE.repeat(150, 1)), [0.5] * 300), "at most"),
         (lambda: brute_force(DISC, CENTRE, distribution="forced"), "one pool"),
         (lambda: brute_force(DISC, CENTRE, features=["x0", "x0"]), "different features"),
         (lambda: sequential_greedy(DISC, CENTRE, features=["z"]), "'z'"),
