@@ -1,0 +1,80 @@
+"""The models that bench_shapley.py explains, and their true Shapley values."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import shap
+from sklearn.datasets import load_breast_cancer, load_wine, make_classification
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import whybox
+
+MODELS = ("forest", "boosting", "network")
+WIDTHS = (13, 30, 100)
+BACKGROUND_ROWS = 100
+#: The network has no exact method beyond enumeration. Its truth is a run of this many rows, on its own seed.
+REFERENCE_BUDGET = 2_500_000
+
+
+@dataclass
+class Case:
+    kind: str
+    model: object
+    #: Rows in, one number each out. Every explainer is given this same function.
+    predict: Callable
+    background: np.ndarray
+    points: np.ndarray
+
+    @property
+    def width(self):
+        return self.background.shape[1]
+
+    def truth(self, point):
+        """The true values, and the seconds that TreeSHAP took (None for the network)."""
+        if self.kind == "network":
+            box = whybox.BlackBox(self.predict, self.background)
+            return whybox.shapley_values(
+                box, point, budget=REFERENCE_BUDGET, seed=999
+            ).values.to_numpy(), None
+        start = time.perf_counter()
+        explainer = shap.TreeExplainer(self.model, self.background, feature_perturbation="interventional")
+        # shap rounds each split to the nearest single, which can move it past a value. Round down instead.
+        splits = explainer.model.thresholds
+        single = splits.astype(np.float32)
+        splits[:] = np.where(single > splits, np.nextafter(single, np.float32(-np.inf)), single)
+        values = explainer.shap_values(point[None])[0]
+        return values[:, 1] if values.ndim == 2 else values, time.perf_counter() - start
+
+
+def make_case(kind, width):
+    """The forest's and the network's probability; the boosted trees' log-odds, where TreeSHAP is exact."""
+    table, labels = _data(width)
+    # Single precision, so that TreeSHAP and the model put a value on the same side of every split.
+    table = table.astype(np.float32).astype(float)
+    train, test, labels, _ = train_test_split(table, labels, test_size=0.25, random_state=0)
+    model = {
+        "forest": RandomForestClassifier(100, random_state=0),
+        "boosting": HistGradientBoostingClassifier(random_state=0),
+        "network": make_pipeline(StandardScaler(), MLPClassifier((64, 32), max_iter=300, random_state=0)),
+    }[kind]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model.fit(train, labels)
+    predict = model.decision_function if kind == "boosting" else lambda rows: model.predict_proba(rows)[:, 1]
+    return Case(kind, model, predict, train[:BACKGROUND_ROWS], test)
+
+
+def _data(width):
+    if width == 13:
+        table, cultivar = load_wine(return_X_y=True)
+        return table, cultivar == 1
+    if width == 30:
+        return load_breast_cancer(return_X_y=True)
+    return make_classification(1500, width, n_informative=20, n_redundant=10, random_state=0)
