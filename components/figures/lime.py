@@ -7,7 +7,7 @@ import numpy as np
 
 from ...explainers.arrays import Bools, Floats
 from ...explainers.features import short_number
-from ..theme import FAINT, INK, LINE, MUTED, signed_color
+from ..theme import FAINT, INK, MUTED, signed_color
 from .base import Figure, axis, chart, literal
 
 LONGEST_NAME = 15
@@ -19,18 +19,11 @@ def padded(*values: Floats | float, share: float = 0.08) -> tuple[float, float]:
     return float(every.min()) - pad, float(every.max()) + pad
 
 
-def kernel_chart(distances: Floats, reach: float) -> Figure:
-    """How far the samples lie, as a histogram behind the kernel's curve."""
-    counts, edges = np.histogram(distances, 36, (0, reach))
-    bars = {
-        "type": "bar",
-        "x": (edges[:-1] + edges[1:]) / 2,
-        "y": 0.7 * counts / max(counts.max(), 1),
-        "marker": {"color": LINE, "line": {"width": 0}},
-    }
+def kernel_chart(reach: float) -> Figure:
+    """Axes for the kernel's curve, and the samples' distances behind it."""
     x = axis("distance from the point (grey: the samples)", (0, reach), showgrid=False)
-    y = axis("weight π", (0, 1.08), tickvals=[0, 0.5, 1], showgrid=False)
-    return chart([bars], x, y, (4, 8, 34, 42), hovermode=False, bargap=0.1)
+    y = axis("weight π", (0, 1.08), tickvals=[0, 1], showgrid=False)
+    return chart([], x, y, (4, 8, 38, 36), hovermode=False)
 
 
 def weights_by_width(
@@ -59,7 +52,7 @@ def weights_by_width(
     ]
     x = axis("", zooms[[0, -1]].tolist(), showticklabels=False, dtick=1)
     y = axis("weight", span, zeroline=True, zerolinecolor=FAINT, nticks=5)
-    margin = (4, _room_for(names), 4, 50)
+    margin = (4, _room_for(names), 4, 58)
     return chart(traces, x, y, margin, annotations=labels, shapes=_shading(zooms, reliable), hovermode=False)
 
 
@@ -70,7 +63,7 @@ def fit_by_width(zooms: Floats, widths: Floats, r2: Floats, names: Sequence[str]
     line = {"x": zooms, "y": np.maximum(r2, 0), "mode": "lines", "line": {"color": INK, "width": 1.8}}
     x = axis("kernel width σ", zooms[[0, -1]].tolist(), **ticks)
     y = axis("fit R²", (-0.05, 1.05), tickvals=[0, 0.5, 1])
-    margin = (4, _room_for(names), 34, 50)
+    margin = (4, _room_for(names), 38, 58)
     return chart([line], x, y, margin, shapes=_shading(zooms, reliable), hovermode=False)
 
 
@@ -78,7 +71,7 @@ def agreement_chart(span: tuple[float, float]) -> Figure:
     """Axes for the model's answers against the surrogate's, with the line on which they would be equal."""
     equal = {"x": span, "y": span, "mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
     x, y = axis("the surrogate says", span), axis("the model says", span)
-    return chart([equal], x, y, (4, 8, 34, 46), hovermode=False)
+    return chart([equal], x, y, (4, 8, 42, 50), hovermode=False)
 
 
 def seeds_chart(names: Sequence[str], span: tuple[float, float]) -> Figure:
@@ -86,7 +79,7 @@ def seeds_chart(names: Sequence[str], span: tuple[float, float]) -> Figure:
     ticks = {"tickvals": [-row for row in range(len(names))], "ticktext": [_short(name) for name in names]}
     x = axis("weight", span, zeroline=True, zerolinecolor=FAINT, showgrid=False)
     y = axis("", (0.5 - len(names), 0.5), **ticks)
-    return chart([{"x": [], "y": []}], x, y, (4, 8, 34, _room_for(names)), hovermode=False)
+    return chart([{"x": [], "y": []}], x, y, (4, 8, 42, _room_for(names)), hovermode=False)
 
 
 def _shading(zooms: Floats, reliable: Bools) -> list[dict[str, Any]]:
@@ -101,7 +94,7 @@ def _short(name: str) -> str:
 
 
 def _room_for(names: Sequence[str]) -> int:
-    return 14 + 6 * min(LONGEST_NAME, max(map(len, names)))
+    return 16 + 6 * min(LONGEST_NAME, max(map(len, names)))
 
 
 def _spread_out(heights: Floats, gap: float) -> Floats:

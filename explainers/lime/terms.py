@@ -17,6 +17,8 @@ from .settings import LimeSettings
 #: Both "as at the point" and "otherwise" get at least this share of the samples, however rare in the data.
 #: Without it a rare category would get a weight of 0 merely because no sample had it.
 MIN_SHARE = 0.02
+#: An end of a column's range is *piled* when it is this common, as 0 is among capital gains.
+PILE_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +46,17 @@ class Column:
             cuts = np.unique(np.where(quartiles < distinct[-1], quartiles, distinct[-2]))
         return cls(ordered, distinct, len(present) < len(ordered), sd, cuts)
 
+    def is_piled_at(self, value: float) -> bool:
+        count = np.searchsorted(self.ordered, value, side="right") - np.searchsorted(self.ordered, value)
+        return bool(count > max(2, PILE_SHARE * len(self.ordered)))
+
 
 @dataclass(frozen=True, eq=False)
 class Slope:
-    """Gaussian noise around the point, within the column's range; seen as (z − x) / unit."""
+    """Gaussian noise around the point, within the column's range; seen as (z − x) / unit.
+
+    The Gaussian is cut off at an end of the range, unless real values pile up there: then its tail does too.
+    """
 
     origin: ClassVar[float] = 0.0
 
@@ -59,10 +68,12 @@ class Slope:
     low: float
     high: float
     whole: bool
+    piled: tuple[bool, bool]
 
     def draw(self, uniform: Floats) -> Floats:
         margin = 0.5 * self.whole
-        first, last = ndtr((np.array([self.low - margin, self.high + margin]) - self.centre) / self.noise)
+        ends = ndtr((np.array([self.low - margin, self.high + margin]) - self.centre) / self.noise)
+        first, last = np.where(self.piled, (0, 1), ends)
         codes: Floats = self.centre + self.noise * ndtri(first + uniform * (last - first))
         if self.whole:
             return np.clip(codes.round(), np.ceil(self.low), np.floor(self.high))
@@ -140,6 +151,7 @@ def term_for(feature: Feature, column: Column, code: float, settings: LimeSettin
         low=min(low, code),
         high=max(high, code),
         whole=whole,
+        piled=(column.is_piled_at(min(low, code)), column.is_piled_at(max(high, code))),
     )
 
 

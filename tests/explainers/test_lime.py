@@ -190,6 +190,13 @@ def test_samples_hold_only_values_that_their_columns_can_have(sampler):
     assert (sent.town == "a").mean() == pytest.approx((table.town == "a").mean(), abs=0.01)
 
 
+def test_a_column_of_mostly_zeros_keeps_its_zeros_in_the_samples():
+    data = np.r_[np.zeros(90), np.linspace(1, 50, 10)][:, None]
+    samples = fit_lime(BlackBox(lambda rows: rows[:, 0], data), [0.0]).neighbourhood.codes
+    assert (samples == 0).mean() == pytest.approx(0.5, abs=0.01)
+    assert samples.min() == 0
+
+
 @pytest.mark.parametrize("town", ["rare", "never seen"])
 def test_a_rare_category_gets_its_weight(town):
     table = pd.DataFrame({"town": ["rare"] + ["a", "b"] * 5000})

@@ -7,11 +7,11 @@ import numpy as np
 
 from ....explainers.lime import trust
 from ...bars import Bars
+from ...figures.lime_plane import Plane, surrogate_marks
 from ...marks import Dots, Mark
 from ...story import Text
 from ...view import View
 from . import readouts, scene
-from .geometry import Plane
 from .options import ZOOM, ZOOM_SPAN
 from .panels import Moving
 from .runs import Fits, Runs
@@ -37,7 +37,7 @@ def draw_live(view: View, runs: Runs, plane: Plane, panel: Moving, colouring: st
 
     def moment(fits: Fits) -> Moment:
         fit = fits.own
-        stage = scene.kernel_marks(plane, fit.width) | scene.surrogate_marks(runs, plane, fit)
+        stage = scene.kernel_marks(plane, fit.width) | surrogate_marks(plane, fit)
         stage |= scene.fan(plane, fits) | {"samples": _recoloured(samples, runs, fits)}
         bars = readouts.weight_bars(
             runs, fit.weights, fit.stderr, doubtful=bool(trust.caveats(runs.near, fit))

@@ -57,7 +57,7 @@ def opening_settings(subject: Subject) -> LimeSettings:
     features = subject.box.features
     if len(features) > 2 or any(feature.is_categorical for feature in features):
         return LimeSettings()
-    return LimeSettings(samples=1024, noise=0.5, kernel_width=0.3 * len(features))
+    return LimeSettings(samples=1024, noise=0.5, kernel_width=0.4 if len(features) == 2 else 0.3)
 
 
 def read_options(query: Query, subject: Subject) -> Options:
@@ -111,18 +111,20 @@ def draw_controls(view: View, subject: Subject, options: Options) -> None:
 
 def _width_control(zoom: float) -> Any:
     label = term("Kernel width σ", "A sample at distance D from the point gets the weight exp(−D²/σ²).")
-    typed: Any = html.Span(
+    typed = html.Span(
         id="kernel-value",
         contentEditable="plaintext-only",
         role="textbox",
         **attributes(aria_label="Kernel width, as a number"),
     )
-    return html.Div(controls.slider(ZOOM, label, zoom, ZOOM_SPAN, shown=typed, live=True), id="kernel-field")
+    return html.Div(
+        controls.slider(ZOOM, label, zoom, ZOOM_SPAN, shown=cast(str, [typed]), live=True), id="kernel-field"
+    )
 
 
 def _number_choice(param: Any, label: Any, value: float, usual: tuple[float, ...]) -> Any:
     options = {f"{each:g}": f"{each:,g}" for each in sorted({*usual, value})}
-    return controls.select(param, label, f"{value:g}", options, size="xs")
+    return controls.select(param, label, f"{value:g}", options, size="xs", className="beside-label")
 
 
 def _labels_control(subject: Subject, settings: LimeSettings) -> Any:
@@ -170,7 +172,13 @@ def _opening_note(subject: Subject, options: Options) -> Any:
     opening = opening_settings(subject)
     if options.settings != opening or options.zoom:
         cleared = {param.name: None for param in (SAMPLER, ZOOM, SAMPLES, NOISE, RIDGE, KEEP, LABELS)}
-        return note(action("Back to the course's" if opening == COURSE else "Reset", cleared, look="link"))
+        return note(
+            action(
+                "Back to the course's settings" if opening == COURSE else "Reset these settings",
+                cleared,
+                look="link",
+            )
+        )
     meaning = (
         "500 samples with noise of 0.1 × each range, distances and ridge in raw units, σ the standard "
         "deviation of the distances, and hard labels."

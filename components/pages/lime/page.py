@@ -8,14 +8,15 @@ from dash import html
 from ....explainers.lime.terms import Slope
 from ... import controls
 from ...choices import choose
+from ...figures.lime_plane import Plane
+from ...figures.lime_result import quantity
 from ...page import Page
-from ...stage import draw_stage, legend_item
+from ...stage import draw_stage
 from ...theme import ACCENT
 from ...view import View
-from ...widgets import algorithm_card, bar_list, card, note, sentence, stat, stats, term
+from ...widgets import algorithm_card, attributes, bar_list, card, note, sentence, stat, stats, term
 from ...workbench import workbench
 from . import readouts, scene
-from .geometry import Plane
 from .live import draw_live
 from .options import TRUST, TRUST_VIEWS, Options, draw_controls, read_options
 from .panels import PANELS
@@ -39,8 +40,8 @@ def draw(view: View) -> None:
         line_span=(0, 1) if result.settings.hard_labels else None,
         follow=True,
     )
-    view.mark("data", replace(stage.data, alpha=0.3))
-    plane = Plane.of(stage, runs.near, readouts.threshold(result))
+    view.mark("data", replace(stage.data, alpha=0.4, hollow=True, outline=False, size=3))
+    plane = Plane.of(stage, result)
     still = scene.own_stretches(plane) | scene.guide_rings(plane, result.kernel_width)
     for name, mark in still.items():
         view.mark(name, mark)
@@ -51,14 +52,18 @@ def draw(view: View) -> None:
     view.slot("results", *_results(runs, options, panel))
     view.text("colour-key", scene.colour_key(runs, options.colouring))
     if plane.grip_direction is None:
-        view.text("hint", "Drag the point or the kernel's curve, or press Play to see each step.")
+        view.text(
+            "hint", "Tinted: the point's own bin or category. Drag the point, or press Play to see each step."
+        )
+    else:
+        view.text("kernel-key", [("◯", ACCENT), " kernel"])
 
 
 def _legend(features: int) -> list[Any]:
     ring = "A sample on the ring has weight 0.37; inside it more, outside less."
     if features > 2:
         ring = "A sample as far out as the ring in every feature, not just these two, has weight 0.37."
-    return [legend_item("◯", term("kernel", ring), ACCENT), html.Span(id="colour-key")]
+    return [html.Span(id="kernel-key", tabIndex=0, **attributes(data_tip=ring)), html.Span(id="colour-key")]
 
 
 def _results(runs: Runs, options: Options, panel: list[Any]) -> list[Any]:
@@ -70,6 +75,11 @@ def _results(runs: Runs, options: Options, panel: list[Any]) -> list[Any]:
     effective = term(
         "Effective samples", "How many equally weighted samples these are worth. A narrow kernel leaves few."
     )
+    checks = term(
+        "Checks",
+        "How far to trust the weights: which samples count, whether another kernel width or seed tells "
+        "another story, and where the surrogate is wrong.",
+    )
     tabs = controls.segmented(TRUST, None, options.trust, TRUST_VIEWS, quiet=True)
     return [
         card(
@@ -80,7 +90,7 @@ def _results(runs: Runs, options: Options, panel: list[Any]) -> list[Any]:
             html.P(id="caveat", className="notice"),
         ),
         card(_weights_title(runs, options), bar_list("weights"), note(id="ties"), id="weights-card"),
-        card("How far to trust it", tabs, *panel, id="trust"),
+        card(None, html.Div([html.H2(checks), tabs], className="trust-head"), *panel, id="trust"),
         algorithm_card() if options.trust == "kernel" else None,
     ]
 
@@ -91,7 +101,7 @@ def _weights_title(runs: Runs, options: Options) -> list[Any]:
     parts = [f"for a number, per {unit}"] * any(slopes)
     parts += ["for a condition, when it holds rather than not"] * (not all(slopes))
     meaning = (
-        f"How much the surrogate raises {readouts.quantity(runs.result)}: {'; '.join(parts)}. "
+        f"How much the surrogate raises {quantity(runs.result)}: {'; '.join(parts)}. "
         "Whiskers are 95% intervals for the mean over all seeds."
     )
     shown = min(readouts.MOST_BARS, len(slopes))

@@ -10,7 +10,7 @@ from ....explainers.lime import trust
 from ....explainers.lime.surrogate import Z95
 from ...figures import lime as figures
 from ...marks import Dots, Handle, Line, Mark
-from ...theme import ACCENT, MUTED
+from ...theme import ACCENT, FAINT, MUTED
 from ...view import View
 from ...widgets import note, surface, term
 from .runs import OTHER_SEEDS, ZOOMS, Fits, Runs
@@ -29,13 +29,16 @@ MOST_LINES, MOST_ROWS = 5, 8
 def kernel(view: View, runs: Runs) -> Panel:
     distances = runs.near.distances
     reach = max(1.05 * float(np.quantile(distances, 0.99)), 2 * runs.base_width, 1.2 * runs.now.own.width)
-    view.figure("kernel-chart", figures.kernel_chart(distances, reach))
+    view.figure("kernel-chart", figures.kernel_chart(reach))
+    counts, edges = np.histogram(distances, 32, (0, reach))
+    outline = np.repeat(edges, 2), np.r_[0, np.repeat(0.7 * counts / counts.max(), 2), 0]
+    histogram = Line(*outline, width=0, fill=0.4, color=FAINT, z=0)
 
     def moving(fits: Fits) -> dict[str, dict[str, Mark]]:
         width, label = fits.own.width, "The kernel's width, on its curve. Arrow keys change it."
         curve = Line(width * _CURVE_X, _CURVE_Y, color=ACCENT)
         grip = Handle(width, float(np.exp(-1)), label, "ew-resize", color=ACCENT)
-        return {"kernel-chart": {"kernel-curve": curve, "kernel-grip": grip}}
+        return {"kernel-chart": {"distances": histogram, "kernel-curve": curve, "kernel-grip": grip}}
 
     return [surface("kernel-chart", label="A sample's weight against its distance")], moving
 
@@ -58,11 +61,11 @@ def widths(view: View, runs: Runs) -> Panel:
             "fit-chart": {"width-on-fit": Line(at, [-1, 2], color=ACCENT)},
         }
 
-    words = "Nothing says which σ is right, so trust what holds across many."
+    words = "No σ is the right one: trust what holds across many."
     return [
         surface("weights-chart", label="The strongest weights against the kernel's width"),
         surface("fit-chart", label="The fit against the kernel's width"),
-        note(words, " Shaded: too few samples count." * (not reliable.all())),
+        note(words, " Grey: too few samples count." * (not reliable.all())),
     ], moving
 
 
@@ -72,7 +75,7 @@ def errors(view: View, runs: Runs) -> Panel:
     size = proximity_look(runs, runs.now.own.width)[0]
 
     def moving(fits: Fits) -> dict[str, dict[str, Mark]]:
-        said, shade = guesses(runs, fits.own), error_shade(runs, fits.own)
+        said, shade = guesses(runs, fits.own).astype(np.float32), error_shade(runs, fits.own)
         dots = Dots(said, answers, size, shade=shade, scale="signed", alpha=0.7)
         return {"agreement-chart": {"agreement": dots}}
 

@@ -8,12 +8,13 @@ import numpy as np
 from ....explainers.features import short_number
 from ....explainers.lime.surrogate import Line
 from ....explainers.lime.trace import Asked, Perturbed, Scored, Steadied, Step, Weighed
+from ...figures.lime_plane import Plane, surrogate_marks
+from ...figures.lime_result import answer_text, quantity
 from ...marks import Mark
 from ...story import Frame, Story, Text
-from .geometry import Plane
-from .readouts import answer_text, quantity, weight_bars
+from .readouts import weight_bars
 from .runs import Runs
-from .scene import answer_colors, colour_key, proximity_look, surrogate_marks
+from .scene import answer_colors, colour_key, proximity_look
 
 PSEUDOCODE = (
     "Perturb: draw samples z around the point x",
@@ -27,9 +28,10 @@ _NO_RESULT: dict[str, Text] = {
     "at-point": "The surrogate is not fitted yet.",
     "finding": "The explanation comes at the last step.",
     "caveat": "",
-    "ties": "",
+    "ties": "No intervals yet.",
     "colour-key": "samples",
 }
+_SOLID = {"alpha": 1, "hollow": False, "outline": True}
 
 Overrides = dict[str, dict[str, Any]]
 
@@ -45,8 +47,10 @@ class _Teller:
         self.names = list(declared)
         self.total = self.result.settings.samples
         self.no_bars = {"weights": weight_bars(runs, np.zeros(len(runs.order)))}
-        self.no_fit = self._fade(0, "boundary", "cell", "fan", "agreement", "other-seeds", "this-seed")
-        self.no_kernel = self.no_fit | self._fade(0, "ring", "kernel-")
+        self.no_fit: Overrides = {"point-label": {"alpha": 0}} | self._fade(
+            0, "boundary", "cell", "fan", "agreement", "other-seeds", "this-seed"
+        )
+        self.no_kernel = self.no_fit | self._fade(0, "ring", "kernel-", "width-on")
         self.by_answer = answer_colors(runs, plane)
 
     def frames(self) -> Iterator[Frame]:
@@ -54,7 +58,8 @@ class _Teller:
             f"We want to know what drives {self.result.target} at this point. LIME cannot look inside "
             "the model; it can only ask it about other points."
         )
-        marks = self.no_kernel | {"samples": self._blank(0), "data": {"alpha": 1}} | self._fade(0, "own-")
+        marks = self.no_kernel | {"samples": self._blank(0), "data": _SOLID, "point-label": {}}
+        marks |= self._fade(0, "own-", "distances")
         yield self._early(caption, None, "the point", marks, 3.0)
         yield from map(self._frame, self.result.trace)
 
@@ -115,7 +120,7 @@ class _Teller:
         return Frame(caption, 2, "weigh", marks, self.no_bars, text, 4.0)
 
     def _fitting(self, step: Line) -> Frame:
-        drawn = surrogate_marks(self.runs, self.plane, step)
+        drawn = surrogate_marks(self.plane, step)
         marks = self.no_fit | {name: vars(mark) for name, mark in drawn.items()}
         marks["samples"] = {"count": self._count(step.samples), **self.by_answer}
         which = "all" if step.samples == self.total else "the first"

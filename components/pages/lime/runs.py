@@ -11,13 +11,14 @@ from ....explainers.lime import LimeExplanation, LimeSettings, fit_lime
 from ....explainers.lime.surrogate import Surrogate, fit_surrogate
 from ....explainers.lime.table import TableNeighbourhood
 from ....explainers.progress import report
+from ...figures.lime_result import strongest_first
 from ...subject import Subject
 from .options import ZOOM_SPAN, Options
 
 #: The widths at which the browser is given the fit, as the slider's stops.
 ZOOMS = np.arange(ZOOM_SPAN[0], ZOOM_SPAN[1] + ZOOM_SPAN[2] / 2, ZOOM_SPAN[2])
 OTHER_SEEDS = 8
-MOST_DOTS = 1024
+MOST_DOTS = 640
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Runs:
     shown: Ints
     #: What turns a surrogate's weights into those on screen.
     scale: Floats
+    #: The gap between model and surrogate at which the colour scale for errors ends.
+    error_limit: float
 
     @property
     def near(self) -> TableNeighbourhood:
@@ -64,6 +67,8 @@ def run_all(subject: Subject, options: Options) -> Runs:
     starts = [0, *near.block_ends[:-1]]
     share = MOST_DOTS // len(starts)
     per_raw_unit = np.where(np.isnan(near.per_raw_unit), 1, near.per_raw_unit)
+    opening = own[np.abs(ZOOMS).argmin()]
+    errors = np.abs(near.answers - opening.predict(near.design))
     return Runs(
         result=result,
         now=Fits(options.zoom, result.surrogate, tuple(each[-1] for each in others)),
@@ -72,11 +77,12 @@ def run_all(subject: Subject, options: Options) -> Runs:
             for stop, zoom in enumerate(ZOOMS.tolist())
         ),
         base_width=base,
-        order=np.argsort(-np.abs(own[np.abs(ZOOMS).argmin()].weights * near.per_sd), kind="stable"),
+        order=strongest_first(result, opening),
         shown=np.concatenate(
             [np.arange(*block)[:share] for block in zip(starts, near.block_ends, strict=True)]
         ),
         scale=per_raw_unit if options.per_raw_unit else near.per_sd,
+        error_limit=float(f"{np.quantile(errors, 0.85):.1g}") or 1.0,
     )
 
 

@@ -8,19 +8,17 @@ from ....explainers.arrays import Floats
 from ....explainers.features import short_number
 from ....explainers.lime.surrogate import Surrogate
 from ....explainers.lime.terms import Slope
+from ...figures.lime_plane import Plane
 from ...marks import Dots, Ellipse, Handle, Label, Line, Mark, Rect
 from ...story import Text
-from ...theme import ACCENT, FAINT, INK, NEGATIVE, POSITIVE, WEIGHT_SCALE
-from .geometry import Fit, Plane
-from .readouts import answer_text
+from ...theme import ACCENT, FAINT, INK, MUTED, NEGATIVE, POSITIVE, WEIGHT_SCALE
 from .runs import Fits, Runs
 
 #: A sample's radius in pixels with no weight and with the most, and the powers of ten on the colour scale.
 #: `assets/modules/tools/kernel.mjs` is given these, to restyle the samples during a drag.
-LOOK = {"smallest": 0.9, "largest": 4.4, "decades": 4}
-#: The fainter rings of the weighing step, by the weight on them.
-RING_WEIGHTS = (0.8, 0.05)
-CELLS = [(0.0, 0.0), (0.0, -1.0), (-1.0, 0.0), (-1.0, -1.0)]
+LOOK = {"smallest": 0.8, "largest": 3.4, "decades": 4}
+#: The rings of the weighing step, by the weight on them.
+RING_WEIGHTS = (0.37, 0.05, 0.001)
 
 
 def proximity_look(runs: Runs, width: float) -> tuple[Any, Any]:
@@ -36,27 +34,22 @@ def answer_colors(runs: Runs, plane: Plane) -> dict[str, Any]:
     return {"group": None, "shade": None, "scale": "value"} | plane.stage.colors(answers[runs.shown])
 
 
-def error_limit(runs: Runs) -> float:
-    """The gap between model and surrogate at which the colour scale ends."""
-    return float(f"{np.ptp(runs.near.answers) / 2:.1g}") or 1.0
-
-
 def guesses(runs: Runs, fit: Surrogate) -> Floats:
     return fit.predict(runs.near.design)[runs.shown]
 
 
 def error_shade(runs: Runs, fit: Surrogate) -> Any:
     errors = runs.near.answers[runs.shown] - guesses(runs, fit)
-    return np.rint(255 * np.clip(0.5 + errors / (2 * error_limit(runs)), 0, 1)).astype(np.float32) / 255
+    return np.clip(0.5 + errors / (2 * runs.error_limit), 0, 1).astype(np.float32)
 
 
 def colour_key(runs: Runs, colouring: str) -> Text:
     if colouring == "proximity":
-        ramp = [("█", color) for color in WEIGHT_SCALE]
+        ramp = [("■", color) for color in WEIGHT_SCALE]
         return [f"samples' weight, log scale: {10.0 ** -LOOK['decades']:g} ", *ramp, " 1"]
     if colouring == "errors":
-        ramp = [("█", color) for color in (NEGATIVE, FAINT, POSITIVE)]
-        limit = short_number(error_limit(runs))
+        ramp = [("■", color) for color in (NEGATIVE, FAINT, POSITIVE)]
+        limit = short_number(runs.error_limit)
         return [f"model − surrogate: −{limit} ", *ramp, f" +{limit}"]
     return "samples: colour is the model's answer, size is weight"
 
@@ -69,7 +62,7 @@ def sample_dots(runs: Runs, plane: Plane, colouring: str) -> Dots:
         "errors": {"shade": error_shade(runs, runs.now.own), "scale": "signed"},
     }[colouring]
     places = plane.stage.place(runs.near.codes[runs.shown], runs.near.answers[runs.shown])
-    return Dots(*places, size, count=len(runs.shown), color=FAINT, alpha=0.8, z=2, **colors)
+    return Dots(*places, size, count=len(runs.shown), color=MUTED, alpha=0.8, z=2, **colors)
 
 
 def own_stretches(plane: Plane) -> dict[str, Mark]:
@@ -90,8 +83,10 @@ def guide_rings(plane: Plane, width: float) -> dict[str, Mark]:
         for number, weight in enumerate(RING_WEIGHTS):
             reach = width * float(np.sqrt(-np.log(weight)))
             marks[f"guide-{number}"] = Ellipse(**plane.ring(reach), width=1, color=ACCENT, alpha=0, z=4)
-            x, y = np.add(plane.stage.point, np.multiply(direction, reach)).tolist()
-            marks[f"guide-label-{number}"] = Label(x, y, f"{weight:g}", 4, 10, color=ACCENT, alpha=0, z=6)
+            x, y = np.subtract(plane.stage.point, np.multiply(direction, reach)).tolist()
+            marks[f"guide-label-{number}"] = Label(
+                x, y, f"{weight:g}", align="center", color=ACCENT, alpha=0, z=6
+            )
     return marks
 
 
@@ -105,24 +100,6 @@ def kernel_marks(plane: Plane, width: float) -> dict[str, Mark]:
         "ring": Ellipse(**plane.ring(width), width=2, fill=0.05, color=ACCENT, z=4),
         "kernel-ring": Handle(x, y, label, "ew-resize" if across else "ns-resize", color=ACCENT, z=7),
     }
-
-
-def surrogate_marks(runs: Runs, plane: Plane, fit: Fit) -> dict[str, Mark]:
-    level = plane.level(fit)
-    xs, ys = plane.outline(fit, level)
-    marks: dict[str, Mark] = {"boundary": Line(xs, ys, width=2.5, dash=True, color=INK, z=5)}
-    if plane.y and plane.is_cells:
-        for number, (across, up) in enumerate(CELLS):
-            if across in plane.x.cells and up in plane.y.cells:
-                value = plane.at_point(fit) + fit.weights[[plane.x.index, plane.y.index]] @ (across, up)
-                text = f"surrogate {answer_text(runs.result, float(value))}"
-                place = plane.stage.point if number == 0 else (plane.x.cells[across], plane.y.cells[up])
-                marks[f"cell-{number}"] = Label(*place, text, dy=24 * (number == 0), align="center", z=6)
-        return marks
-    found = plane.label_place(xs, ys)
-    text = "surrogate" if plane.y is None else f"surrogate = {answer_text(runs.result, level)}"
-    label = Label(*(found or plane.stage.point), text, align="center", alpha=float(found is not None), z=6)
-    return marks | {"boundary-label": label}
 
 
 def fan(plane: Plane, fits: Fits) -> dict[str, Mark]:
