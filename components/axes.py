@@ -13,6 +13,10 @@ PADDING = 0.05
 LONGEST_TICK = 18
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 @dataclass(frozen=True)
 class Axis:
     feature: Feature
@@ -77,8 +81,7 @@ class Axis:
 
     def ticks(self) -> dict[float, str]:
         if self.feature.is_categorical:
-            names = [str(category) for category in self.feature.categories]
-            short = [name if len(name) <= LONGEST_TICK else name[: LONGEST_TICK - 1] + "…" for name in names]
+            short = [shortened(str(category), LONGEST_TICK) for category in self.feature.categories]
             ticks = {float(code): name for code, name in list(enumerate(short))[:: len(short) // 25 + 1]}
         else:
             rough = (self.high - self.start) / 8
@@ -88,6 +91,11 @@ class Axis:
             digits = max(4, int(np.log10(max(abs(self.low), abs(self.high)) / step)) + 2)
             ticks = {float(value): short_number(value, digits) for value in values}
         return ticks if self.blank is None else {self.blank: "missing", **ticks}
+
+    def slant(self) -> tuple[int, int]:
+        """As an x axis: the angle at which its labels fit, and the pixels more that they then need."""
+        lengths = [len(text) for text in self.ticks().values()] or [0]
+        return (-30, int(3.2 * max(lengths))) if max(lengths) * len(lengths) > 95 else (0, 0)
 
     def plotly(self, **options: Any) -> dict[str, Any]:
         ticks = self.ticks()

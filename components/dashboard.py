@@ -13,6 +13,7 @@ import orjson
 import plotly
 from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc
 
+from ..datasets.image_scenario import ImageScenario
 from ..datasets.scenario import Scenario
 from .hosts import LOOPBACK_NAMES, guard_hosts
 from .jobs import Jobs
@@ -39,7 +40,7 @@ INDEX = """<!DOCTYPE html>
 
 def create_app(
     trusted_hosts: Sequence[str] | None = LOOPBACK_NAMES,
-    own: Scenario | None = None,
+    own: Scenario | ImageScenario | None = None,
     *,
     any_address: bool = False,
 ) -> Dash:

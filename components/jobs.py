@@ -99,7 +99,9 @@ class Jobs:
         def watch(done: float | None, doing: str | None) -> None:
             nonlocal status
             if done is not None or doing:
-                status = replace(status, done=done, doing=doing or status.doing)
+                status = replace(
+                    status, done=None if done is None else float(done), doing=doing or status.doing
+                )
             if doing or time.monotonic() - last_beat > BEAT_SECONDS:
                 beat()
 

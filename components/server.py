@@ -11,6 +11,7 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import create_server
 
+from ..datasets.image_scenario import ImageScenario
 from ..datasets.reading.limits import LIMITS
 from ..datasets.scenario import Scenario
 from ..explainers.errors import InputError
@@ -28,7 +29,7 @@ def serve(host: str, port: int, open_browser: bool, own: Scenario | None = None)
 class Dashboard:
     """A server that listens at `url`, and answers once it is run or started."""
 
-    def __init__(self, host: str, port: int, own: Scenario | None = None) -> None:
+    def __init__(self, host: str, port: int, own: Scenario | ImageScenario | None = None) -> None:
         listener = _listen(host, port)
         address, port = listener.getsockname()[:2]
         bound, machine = ipaddress.ip_address(address), socket.gethostname()
@@ -49,7 +50,7 @@ class Dashboard:
         )
         self._thread = threading.Thread(target=self.run, name="whybox", daemon=True)
         name = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-        self.url = f"http://{name}:{port}/"
+        self.url = f"http://{name}:{port}/" + "images" * isinstance(own, ImageScenario)
 
     def __repr__(self) -> str:
         return f"<whybox at {self.url}>" if self._channels else "<whybox, closed>"

@@ -10,7 +10,7 @@ from dash import dcc, html
 from .page import Page
 from .row_table import row_table
 from .theme import MANTINE_THEME
-from .widgets import attributes, card
+from .widgets import attributes, card, page_link
 
 
 def shell(pages: Sequence[Page]) -> Any:
@@ -31,11 +31,6 @@ def shell(pages: Sequence[Page]) -> Any:
         theme=MANTINE_THEME,
         defaultColorScheme="auto",
     )
-
-
-def page_link(path: str, label: Any, look: str = "") -> html.A:
-    """A link to a page, which keeps the dataset, model and point."""
-    return html.A(label, href=dash.get_relative_path(path), className=look, **attributes(data_page=path))
 
 
 def not_found(**query: str) -> html.Div:

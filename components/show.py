@@ -3,8 +3,10 @@
 import sys
 from typing import Any
 
+from ..datasets.image_scenario import ImageScenario
 from ..datasets.reading.fitted import fitted_scenario
 from ..explainers.arrays import Table
+from ..explainers.blackbox import holds_images
 from .server import Dashboard
 
 
@@ -22,11 +24,13 @@ def show(
 ) -> Dashboard:
     """Open every page on a fitted `model` and its `data`. `labels` are values, or a column's name.
 
+    If `data` is a stack of images, the Images page opens on them.
     In a notebook the dashboard appears under the cell, `height` pixels high, and the kernel stays free.
     A script opens a browser and waits for Ctrl-C, unless `block` is false. Port 0 takes any free port, so
     each call has a dashboard of its own, until its `close()`. `options` are `title` and those of `BlackBox`.
     """
-    dashboard = Dashboard(host, port, fitted_scenario(model, data, labels, **options))
+    build = ImageScenario.fitted if holds_images(data) else fitted_scenario
+    dashboard = Dashboard(host, port, build(model, data, labels, **options))
     if _in_notebook():
         dashboard.start()
         _display(dashboard.url, height)

@@ -17,9 +17,9 @@ from .marks import Dots, Handle, Label, Line
 from .query import text_param
 from .regions import answers_across, regions_picture, value_shade, value_span
 from .subject import ROW, Subject
-from .theme import INK, VALUE_SCALE, class_color
+from .theme import INK, class_color
 from .view import View
-from .widgets import class_name, term
+from .widgets import class_name, ramp, term
 
 X_FEATURE = text_param("x", "dataset")
 Y_FEATURE = text_param("y", "dataset")
@@ -142,13 +142,11 @@ def _compact(axis: Axis, positions: Floats) -> Any:
 
 
 def _figure(x: Axis, y: Axis, picture: str) -> Figure:
-    x_labels = list(x.ticks().values())
-    longest_x, longest_y = (max(map(len, each.ticks().values()), default=1) for each in (x, y))
-    slanted = longest_x * len(x_labels) > 95
-    margin = (2, 2, 42 + int(3.2 * longest_x) * slanted, 32 + int(6.2 * longest_y))
+    slant, room = x.slant()
+    margin = (2, 2, 42 + room, 32 + int(6.2 * max(map(len, y.ticks().values()), default=1)))
     image = {"source": picture, "xref": "paper", "yref": "paper", "x": 0, "y": 1, "sizex": 1, "sizey": 1}
     images = [{**image, "sizing": "stretch", "layer": "below"}]
-    return chart([], x.plotly(tickangle=-30 * slanted), y.plotly(), margin, images=images, hovermode=False)
+    return chart([], x.plotly(tickangle=slant), y.plotly(), margin, images=images, hovermode=False)
 
 
 def _draw_point(view: View, stage: Stage, follow: bool) -> None:
@@ -171,10 +169,7 @@ def _legend(subject: Subject, shown: int) -> list[Any]:
     if subject.box.classes:
         return [*(class_name(index, label) for index, label in enumerate(subject.box.classes[:10])), rows]
     low, high = (short_number(end, 3) for end in value_span(subject.scenario))
-    ramp = html.Span(
-        className="ramp", style={"background": f"linear-gradient(90deg,{','.join(VALUE_SCALE)})"}
-    )
-    return [html.Span([low, ramp, high]), rows]
+    return [html.Span([low, ramp(), high]), rows]
 
 
 def _slice_controls(stage: Stage) -> list[Any]:

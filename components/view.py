@@ -64,9 +64,9 @@ class View:
         """Write a default into the URL at the next change, which might otherwise shift it."""
         self._add(f"pin:{param.name}", value)
 
-    def flush(self) -> None:
-        """Show what is ready, before slow work."""
-        self._publish(dict(self.pieces))
+    def flush(self, fresh: bool = False) -> None:
+        """Show what is ready, before slow work. `fresh` says that the results so far need no dimming."""
+        self._publish(self.pieces | ({"flag:fresh": (digest(b"true"), b"true")} if fresh else {}))
 
     def _add(self, name: str, content: Any) -> None:
         body = orjson.dumps(content, default=self._encode)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from dash import html
+from dash import get_relative_path, html
 
 from .glossary import GLOSSARY
-from .theme import class_color, class_shape
+from .theme import VALUE_SCALE, class_color, class_shape
 
 
 def attributes(**values: str) -> Any:
@@ -62,6 +62,18 @@ def action(label: Any, changes: Mapping[str, object], tip: str = "", look: str =
     """A button that changes the URL: by param name, a new value or None to drop it. `look` may be "link"."""
     data = attributes(data_set=json.dumps(changes), **({"data_tip": tip} if tip else {}))
     return html.Button(label, className=look, disabled=not changes, **data)
+
+
+def page_link(path: str, label: Any, look: str = "") -> html.A:
+    """A link to a page, which keeps the dataset, model and point."""
+    return html.A(label, href=get_relative_path(path), className=look, **attributes(data_page=path))
+
+
+def ramp() -> html.Span:
+    """The colours of the value scale, for a legend."""
+    return html.Span(
+        className="ramp", style={"background": f"linear-gradient(90deg,{','.join(VALUE_SCALE)})"}
+    )
 
 
 def surface(element_id: str, height: int | None = None, label: str = "") -> html.Div:

@@ -8,9 +8,10 @@ from .choices import choices_card
 from .widgets import attributes, card, fold, surface
 
 
-def workbench(question: str, hint: str, settings_title: str | None, *, player: bool = True) -> html.Div:
+def workbench(question: str, hint: str, settings_title: str | None, *, under: Any = None) -> html.Div:
     """A page fills the slots "settings", "more-settings" and "results", and may fill "stage-tabs",
-    "stage-cover" (which then takes the stage's place) and the text "hint" (which replaces `hint`).
+    "stage-cover" (which then takes the stage's place) and the text "hint" (which replaces `hint`). `under`
+    takes the place of the player.
     """
     left = [choices_card()]
     if settings_title:
@@ -32,7 +33,7 @@ def workbench(question: str, hint: str, settings_title: str | None, *, player: b
     return html.Div(
         [
             html.Div(left, className="column choices"),
-            html.Div([stage, player_card()] if player else [stage], className="column middle"),
+            html.Div([stage, player_card() if under is None else under], className="column middle"),
             html.Div(id="results", className="column results goes-stale"),
         ],
         className="workbench",

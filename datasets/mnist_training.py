@@ -32,7 +32,7 @@ def train(key: str, inputs: torch.Tensor, labels: torch.Tensor) -> nn.Module:
     steps = EPOCHS * -(-len(inputs) // BATCH)
     schedule = None if key == "dense" else torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, steps)
     for _ in range(EPOCHS):
-        for batch in torch.randperm(len(inputs)).split(BATCH):
+        for batch in torch.split(torch.randperm(len(inputs)), BATCH):
             optimizer.zero_grad()
             torch.autograd.backward(nn.functional.cross_entropy(network(inputs[batch]), labels[batch]))
             optimizer.step()

@@ -11,7 +11,7 @@ from .arrays import Table
 from .blackbox import BlackBox
 from .errors import InputError, require_choice
 from .lime import fit_lime
-from .progress import report
+from .progress import quietly, report
 from .schema import as_frame
 from .shapley import shapley_values
 
@@ -76,7 +76,7 @@ def _explain_chunk(
     from threadpoolctl import threadpool_limits
 
     # A sum's last digit depends on how many threads share it, and workers get fewer than a lone process.
-    with threadpool_limits(1):
+    with threadpool_limits(1), quietly():
         return [_line(box, _slice(rows, at, at + 1), method, options) for at in range(len(rows))]
 
 

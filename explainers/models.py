@@ -60,7 +60,7 @@ class Model:
         answer = self.answer(rows)
         self.output = output = self.output or self._infer(answer)
         if output.unit == "vote":
-            scores = np.eye(len(output.classes))[self._positions(answer)]
+            scores: Floats = np.eye(len(output.classes))[self._positions(answer)]
         else:
             scores = _numbers(answer)
         if output.classes and scores.shape[1] == 1 and len(output.classes) == 2:

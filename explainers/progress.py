@@ -19,6 +19,14 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For one part of a larger job: the watcher can still stop it, but hears nothing of its progress."""
+    outer = _watcher.get()
+    with watching(lambda done, doing: outer(None, None) if outer else None):
+        yield
+
+
 def report(done: float | None = None, doing: str | None = None) -> None:
     """Tell the watcher, if any. The black box calls this before each batch, so any method can be stopped."""
     if watcher := _watcher.get():

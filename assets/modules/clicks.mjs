@@ -13,6 +13,14 @@ async function copyLink(button) {
 
 const buttons = { ...playerButtons, cancel, retry: () => request(), "copy-link": copyLink };
 
+// A link that is opened in a new tab, or copied, must carry the state too.
+for (const name of ["pointerover", "focusin"]) {
+  document.addEventListener(name, ({ target }) => {
+    const link = target.closest?.("a[data-page]");
+    if (link) link.search = search();
+  });
+}
+
 document.addEventListener("click", (event) => {
   const target = event.target.closest("[data-set], [data-open], a[data-page], button[id]");
   if (!target) return;

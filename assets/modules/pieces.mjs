@@ -1,5 +1,5 @@
 // The pieces of the current view (see components/view.py), by kind and then by name.
-const KINDS = ["array", "base", "pin", "slot", "figure", "mark", "bars", "text", "story", "tool"];
+const KINDS = ["array", "flag", "base", "pin", "slot", "figure", "mark", "bars", "text", "story", "tool"];
 const ARRAY_TYPES = { float64: Float64Array, float32: Float32Array, int32: Int32Array, uint8: Uint8Array };
 
 export const pieces = Object.fromEntries(KINDS.map((kind) => [kind, new Map()]));

@@ -50,7 +50,6 @@ function stopWaiting(state) {
 }
 
 export function request({ quiet = false, gentle = false } = {}) {
-  for (const link of document.querySelectorAll("a[data-page]")) link.search = search();
   if (!page || (gentle && isWaiting())) return;
   stopWaiting(quiet ? "quiet" : "working");
   slowTimer = setTimeout(() => document.body.classList.add("slow"), SLOW_MS);
@@ -92,6 +91,7 @@ export async function received(text) {
   fillSlots();
   if (response.state === "working") {
     say(`${response.doing}…`, response.done);
+    if ("flag:fresh" in response.digests) setState("quiet");
     paintSoon();
     return poll();
   }

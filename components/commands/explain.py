@@ -42,7 +42,7 @@ def run(words: Sequence[str]) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="whybox explain",
-        usage="whybox explain TABLE --target COLUMN [--model FILE] --row N --method anchor|lime|shap [--json]",
+        usage="whybox explain TABLE --target COLUMN [--model FILE] --row N [--method M] [--json] [options]",
         description="Print why the model predicts what it does for a row. Notes and errors go to stderr.",
     )
     which = parser.add_mutually_exclusive_group(required=True)

@@ -56,7 +56,7 @@ def box_shape(stage: Stage, rule: Rule, name: str = "box") -> dict[str, dict[str
 
 def box_marks(stage: Stage, rule: Rule, name: str = "box", **style: Any) -> dict[str, Mark]:
     """The marks of a rule, by name: the box around the point, and any parts of it that lie apart."""
-    style = {"color": ACCENT, "z": 3, "fill": 0.1, **style}
+    style = {"color": ACCENT, "z": 3, "fill": 0.07, **style}
     box, more = box_shape(stage, rule, name).values()
     return {name: Rect(**box, **style), f"{name}-more": replace(Line(**more, **style), width=1)}
 

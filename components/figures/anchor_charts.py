@@ -7,7 +7,7 @@ import numpy as np
 
 from .base import Figure, axis, chart
 
-MARGIN = (2, 4, 34, 48)
+MARGIN = (5, 12, 34, 50)
 
 
 def trade_off_chart(lowest_precision: float) -> Figure:

@@ -24,7 +24,7 @@ def tally(count: Count, things: str = "samples") -> str:
 
 def conclusion(outcome: Outcome) -> list[str | tuple[str, str]]:
     color = class_color(outcome.target.index) if outcome.band is None else "strong"
-    return [" ", ("then", "strong"), " the model says ", (str(outcome), color)]
+    return [" the model says ", (str(outcome), color)]
 
 
 def rule_sentence(rule: Rule, outcome: Outcome) -> list[str | tuple[str, str]]:
@@ -32,7 +32,7 @@ def rule_sentence(rule: Rule, outcome: Outcome) -> list[str | tuple[str, str]]:
     pieces: list[str | tuple[str, str]] = []
     for condition in rule.conditions:
         pieces += [(" and " if pieces else "If ", "strong"), str(condition)]
-    return [*(pieces or [("If ", "strong"), "anything at all"]), *conclusion(outcome)]
+    return [*pieces, (" then" if pieces else "With no condition,", "strong"), *conclusion(outcome)]
 
 
 def anchor_sentence(anchor: Anchor) -> Text:
@@ -54,11 +54,12 @@ def verdict(anchor: Anchor) -> list[str | tuple[str, str]]:
         return [("Target missed.", WARNING), f" The search found no rule that is {target} precise."]
     if test.exact:
         return [("✓ Target met.", GOOD), f" This is an exact count of {test.samples:,}, not an estimate."]
-    fresh = f"{test.samples:,} fresh samples"
-    if anchor.certified:
-        sure = percent(1 - anchor.settings.delta)
+    fresh = f" {percent(test.precision)} of {test.samples:,} fresh samples agree"
+    if not anchor.certified:
         return [
-            ("✓ Certified.", GOOD),
-            f" {fresh} put precision at {percent(test.lower)} or more, {sure} sure.",
+            ("Not certified.", WARNING),
+            f"{fresh}, which vouches for {percent(test.lower)}, not {target}.",
         ]
-    return [("Not certified.", WARNING), f" {fresh} vouch for only {percent(test.lower)}, short of {target}."]
+    # By chance the fresh samples can vouch for more than the search's own show. The lesser claim holds too.
+    least, sure = percent(min(test.lower, anchor.precision)), percent(1 - anchor.settings.delta)
+    return [("✓ Certified.", GOOD), f"{fresh}: precision is at least {least}, with {sure} confidence."]

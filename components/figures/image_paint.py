@@ -41,7 +41,7 @@ class Painter:
         grey = self._light(image, side).mean(axis=2, keepdims=True)
         signed = np.clip(self.thinned(heat, side) / (limit or 1), -1, 1)[..., None]
         color, strength = np.where(signed > 0, _rgb(FOR), _rgb(AGAINST)), np.abs(signed)
-        under, shade = (0.55 * grey, 0.62 + 0.38 * grey) if veil else (0.24 * grey, 1)
+        under, shade = (0.5 * grey, 0.7 + 0.3 * grey) if veil else (0.2 * grey, 1)
         return self._url(under * (1 - strength) + color * shade * strength)
 
     def spotlight(self, image: Pixels, lit: Bools, side: int = THUMBNAIL) -> str:
@@ -68,9 +68,9 @@ class Painter:
 
 
 def color_limit(maps: Floats) -> float:
-    """The end of a symmetric scale. The top thousandth may pass it, so that one pixel cannot dim the rest."""
+    """The end of a symmetric scale. The very largest values pass it, so that a few cannot dim the rest."""
     sizes = np.abs(maps)
-    return float(np.quantile(sizes, 0.999) or sizes.max())
+    return float(np.quantile(sizes, 0.997) or sizes.max())
 
 
 def borders(labels: NDArray[Any]) -> str:
@@ -95,4 +95,4 @@ def _runs(flags: Bools) -> list[tuple[int, int, int]]:
 
 
 def _rgb(color: str) -> Floats:
-    return np.array(ImageColor.getrgb(color)) / 255
+    return np.array([channel / 255 for channel in ImageColor.getrgb(color)])

@@ -79,10 +79,11 @@ def margins(result: ShapleyValues) -> dict[str, float]:
 def sentence_pieces(result: ShapleyValues) -> Pieces:
     """The result in plain words, with emphasis, for `View.text`."""
     digits, margin = Digits.of(result), margins(result)
+    over = "averaged over" if result.background.rows > 1 else "for"
     pieces: Pieces = [
         f"{result.quantity[0].upper()}{result.quantity[1:]} is ",
         (digits.plain(result.prediction), "strong"),
-        f", against {digits.plain(result.base_value)} for {result.background.name}.",
+        f", against {digits.plain(result.base_value)} {over} {result.background.name}.",
     ]
     visible = 0.5 * 10.0**-digits.decimals
     clear = [name for name in ranking(result) if abs(result.values[name]) > max(margin[name], visible)]

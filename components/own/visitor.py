@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import flask
 
+from ...datasets.image_scenario import ImageScenario
 from ...datasets.scenario import Scenario
 from .uploads import Upload, Uploads
 
@@ -16,10 +17,12 @@ class Visitor:
     own: Scenario | None = None
     #: Those of the browser that asks.
     uploads: tuple[Upload, ...] = ()
+    #: What the server was started on, where that is images.
+    images: ImageScenario | None = None
 
     @property
     def is_private(self) -> bool:
-        return self.own is not None or bool(self.uploads)
+        return self.own is not None or self.images is not None or bool(self.uploads)
 
     def upload(self, upload_id: str) -> Upload | None:
         return next((each for each in self.uploads if each.id == upload_id), None)
@@ -39,4 +42,5 @@ def browser_uploads() -> Uploads | None:
 
 def current_visitor() -> Visitor:
     uploads = browser_uploads()
-    return Visitor(flask.current_app.extensions["own"], tuple(uploads.all()) if uploads else ())
+    own, theirs = flask.current_app.extensions["own"], tuple(uploads.all()) if uploads else ()
+    return Visitor(None, theirs, own) if isinstance(own, ImageScenario) else Visitor(own, theirs)

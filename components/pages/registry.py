@@ -1,5 +1,5 @@
 """Every page, in the order of the navigation."""
 
-from . import anchors, data, lime, overview, shap
+from . import anchors, data, images, lime, overview, shap, study
 
-PAGES = [overview.PAGE, anchors.PAGE, lime.PAGE, shap.PAGE, data.PAGE]
+PAGES = [overview.PAGE, anchors.PAGE, lime.PAGE, shap.PAGE, images.PAGE, study.PAGE, data.PAGE]

@@ -43,7 +43,7 @@ class ExportedModel:
         inputs = torch.tensor(np.asarray(rows, dtype=float), dtype=self._dtype)
         answers = []
         with torch.no_grad():
-            for batch in inputs.split(self._most):
+            for batch in torch.split(inputs, self._most):
                 padding = batch[:1].expand(max(0, self._fewest - len(batch)), -1)
                 answers.append(self._module(torch.cat([batch, padding]))[: len(batch)])
         return torch.cat(answers).double().numpy()

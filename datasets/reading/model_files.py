@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -103,7 +104,7 @@ def _xgboost(file: Path) -> Any:
 def _lightgbm(file: Path) -> Any:
     text = file.read_text(encoding="utf-8")
     # Likewise; and the categories come last, so that a file without its end would predict wrongly.
-    if "\nend of parameters" not in text:
+    if not re.search(r"\nend of parameters\s*(pandas_categorical:(null|\[\]|\[.*\]\])\s*)?\Z", text):
         raise EOFError("it does not end as a LightGBM model does")
     return _extra("lightgbm", file).Booster(model_str=text)
 

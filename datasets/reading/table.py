@@ -20,7 +20,7 @@ from .options import ReadOptions
 from .values import Typist
 from .wording import counted
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".gz", *WORKBOOKS, ".parquet")
 #: Text that would pass for a strange table.
 OTHER_FORMATS = (".json", ".jsonl", ".xml", ".html", ".htm", ".pdf", ".ipynb", ".arff", ".yaml", ".yml")

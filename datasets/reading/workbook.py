@@ -1,9 +1,12 @@
-"""The records of one sheet of an Excel or OpenDocument workbook."""
+"""The records of one sheet of an Excel workbook."""
 
 import datetime
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
+from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -11,6 +14,9 @@ from ...explainers.errors import InputError
 from .header import Record
 from .limits import Limits
 from .wording import names, shown
+
+FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^>/]*>""")
+BYTES_PER_CELL = 32
 
 
 def sheet_records(data: bytes, sheet: str | None, limits: Limits, notes: list[str]) -> Iterator[Record]:
@@ -21,7 +27,7 @@ def sheet_records(data: bytes, sheet: str | None, limits: Limits, notes: list[st
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         chosen = book.get_sheet_by_name(_choose(book, sheet, notes))
         limits.check_shape(chosen.height - 1, chosen.width)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"The workbook is damaged, locked or not a workbook: {error}.") from error
     rows: Iterator[Sequence[object]] = chosen.iter_rows(preserve_errors=True)
     for number, cells in enumerate(rows, 1):
@@ -30,6 +36,29 @@ def sheet_records(data: bytes, sheet: str | None, limits: Limits, notes: list[st
 
 def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
     limits.check_unpacked(sum(part.file_size for part in archive.infolist()))
+    if "xl/workbook.xml" not in archive.namelist():
+        raise InputError("This is an archive, or a workbook of another kind. Save the table as .xlsx or CSV.")
+    for name in archive.namelist():
+        if name.startswith("xl/"):
+            with archive.open(name) as part:
+                _check_extent(part, limits)
+
+
+def _check_extent(sheet: IO[bytes], limits: Limits) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell in a far corner would take all memory."""
+    last_row, last_column, tail = 0, b"", b""
+    while block := sheet.read(1 << 22):
+        if cells := FILLED_CELL.findall(tail + block):
+            letters, digits = map(set, zip(*cells, strict=True))
+            last_column = max(last_column, *letters, key=lambda each: (len(each), each))
+            last_row = max(last_row, *map(int, digits))
+        tail = block[-200:]
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(last_column[::-1]))
+        if last_row * width * BYTES_PER_CELL > limits.unpacked_bytes:
+            raise InputError(
+                f"A sheet reaches to cell {last_column.decode()}{last_row}, past the limit of "
+                f"{limits.unpacked_bytes // BYTES_PER_CELL:,} cells. Clear stray cells, or save it as CSV."
+            )
 
 
 def _choose(book: CalamineWorkbook, wanted: str | None, notes: list[str]) -> str:

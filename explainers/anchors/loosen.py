@@ -8,13 +8,13 @@ from .sampler import Sampler, Samples, Vocabulary
 from .steps import Loosened
 
 #: The share of the samples on which each round prices its moves. The first only weeds them.
-PRICING_SHARES = (0.25, 1, 1, 1)
+PRICING_SHARES = (0.25, 1, 1, 1, 1, 1)
 #: A move that loses this many times the misses that the goal allows is not tried again, nor any beyond it.
 RUIN = 1.2
 #: A full round that gains less than this in log coverage is the last.
 LAST_ROUND_GAIN = 0.15
 #: Being one condition shorter is worth as much as this gain in log coverage.
-BREVITY = 0.1
+BREVITY = 0.4
 #: A smaller gain in log coverage is not worth a less tidy rule.
 LEAST_GAIN = 0.01
 

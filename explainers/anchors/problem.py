@@ -85,7 +85,8 @@ class Problem:
         self.budget.require(len(codes))
         scores, target = self.run.scores(codes), self.outcome.target
         if self.outcome.band is not None:
-            return self.outcome.band - np.abs(scores[:, 0] - target.value)
+            room: Floats = self.outcome.band - np.abs(scores[:, 0] - target.value)
+            return room
         others: Floats = np.delete(scores, target.index, axis=1).max(axis=1, initial=scores.min(initial=0))
         return scores[:, target.index] - others
 

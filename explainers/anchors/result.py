@@ -32,7 +32,8 @@ class Anchor(Explanation):
     count: Count
     #: The share of samples under the rule that get the point's answer; NaN if there are none.
     precision: float
-    #: The certificate's lower bound. On a finite distribution, the precision itself.
+    #: The certificate's lower bound, capped at `precision`: around the point the two come from different
+    #: samples, and can cross by chance. On a finite distribution, the precision itself.
     precision_lower: float
     #: Whether fresh samples put the precision at τ or more, with confidence 1 − δ. Never on a finite
     #: distribution, where the count is exact: see `reached`.
@@ -62,9 +63,10 @@ class Anchor(Explanation):
             if test.exact:
                 return f"{seen}. That is an exact count, and meets the {target} target."
             confidence = f"{100 * (1 - self.settings.delta):.10g}% confidence"
-            return f"{seen}. Certified: precision is at least {percent(test.lower)}, with {confidence}."
+            least = percent(self.precision_lower)
+            return f"{seen}. Certified: precision is at least {least}, with {confidence}."
         if self.reached:
-            bound = f"fresh samples show only that precision is at least {percent(test.lower)}"
+            bound = f"fresh samples show only that precision is at least {percent(self.precision_lower)}"
             return f"{seen}. Not certified: {bound}, short of the {target} target."
         if self.search == "own":
             return f"{seen}, short of the {target} target."
@@ -98,6 +100,7 @@ def findings(
         count, sample_coverage = Count(certificate.hits, certificate.samples), coverage
         first = certificate if not rule.conditions else trace[0]
         base_rate = first.precision if isinstance(first, Started) or not rule.conditions else math.nan
+    reached = count.precision >= settings.threshold
     return {
         "point": problem.schema.values(problem.point),
         "target": problem.outcome.target,
@@ -109,9 +112,9 @@ def findings(
         "settings": settings,
         "count": count,
         "precision": count.precision,
-        "precision_lower": certificate.lower,
-        "certified": certificate.passed and not certificate.exact,
-        "reached": count.precision >= settings.threshold,
+        "precision_lower": min(certificate.lower, count.precision),
+        "certified": reached and certificate.passed and not certificate.exact,
+        "reached": reached,
         "certificate": certificate,
         "coverage": coverage,
         "sample_coverage": sample_coverage,

@@ -86,7 +86,7 @@ def _superpixels(picture: NDArray[Any], count: int) -> Ints:
     """SLIC (Achanta et al., 2012), on the image rescaled to 0…1. A flat image gets a grid."""
     from skimage.segmentation import slic
 
-    labels: Ints = slic(  # type: ignore[no-untyped-call]
+    labels: Ints = slic(
         picture.astype(float),
         count,
         compactness=0.3,

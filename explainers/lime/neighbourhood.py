@@ -42,4 +42,5 @@ class Neighbourhood:
 
     def proximity(self, width: float) -> Floats:
         """π(z) = exp(−D(x, z)² / σ²)."""
-        return np.exp(-np.square(self.distances / width))
+        weights: Floats = np.exp(-np.square(self.distances / width))
+        return weights

@@ -31,7 +31,8 @@ def test_a_new_model_keeps_the_default_point(tab):
 def test_a_click_on_a_dot_picks_its_row(tab):
     tab.open("/?dataset=circles")
     row, x, y = tab.page.evaluate(
-        """Promise.all(['scene', 'surface'].map(name => import(`/assets/modules/${name}.mjs`))).then(([a, b]) => {
+        """Promise.all(['scene', 'surface'].map(name => import(`/assets/modules/${name}.mjs`)))
+        .then(([a, b]) => {
             const [dots, area] = [a.mark('data'), b.plotArea('stage')];
             const at = dots.x.indexOf(Math.max(...dots.x));
             return [dots.link[1][at], area.left + area.px(dots.x[at]), area.top + area.py(dots.y[at])];

@@ -16,14 +16,14 @@ const grouped = (number) => number.toLocaleString("en-US");
 function readings(rule, { features, samples, training, held_out: heldOut, things, conclusion }) {
   const [seen, rows, unseen] = [samples, training, heldOut].map((table) => table && count(rule, table, features));
   const parts = conditions(rule);
-  const said = (parts.length ? parts : ["anything at all"]).flatMap((part, at) => [[at ? " and " : "If ", "strong"], part]);
+  const said = parts.flatMap((part, at) => [[at ? " and " : "If ", "strong"], part]);
   const text = {
     precision: percent(seen.precision),
     coverage: percent(rows.share),
     tally: seen.samples
       ? `${grouped(seen.hits)} of the ${grouped(seen.samples)} ${things} inside agree with this point`
       : `No ${things} inside`,
-    "rule-text": [...said, ...conclusion],
+    "rule-text": [...said, [parts.length ? " then" : "With no condition,", "strong"], ...conclusion],
     "held-out": unseen?.samples ? `${percent(unseen.precision)} of ${grouped(unseen.samples)}` : "none inside",
     "sample-coverage": percent(seen.share),
   };

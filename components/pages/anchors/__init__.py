@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 from dash import html
 
 from ....explainers.anchors import Anchor, Rule
 from ... import controls
 from ...choices import choose
-from ...figures.anchor_box import box_marks
+from ...figures.anchor_box import box_marks, box_shape
 from ...figures.anchor_charts import trade_off_chart
 from ...figures.anchor_words import percent, verdict
 from ...marks import Dots, Label, Line
@@ -17,6 +16,7 @@ from ...page import Page
 from ...query import text_param
 from ...stage import draw_stage
 from ...story import Frame, Story, Text
+from ...subject import Subject
 from ...theme import ACCENT, INK, MUTED
 from ...view import View
 from ...widgets import action
@@ -25,7 +25,7 @@ from .board import Board, sample_legend
 from .cards import detail_cards, scorecard, search_cards
 from .editor import editor_card
 from .link import RULE, entries_of, read_rule
-from .options import DOTS, draw_settings, read_options, read_search, run_search
+from .options import DOTS, SEARCHES, Options, draw_settings, read_options, read_search, run_search
 from .panels import comparison_card, examples_card, scored
 from .tell_bandit import tell_bandit
 from .tell_beam import tell_beam
@@ -60,8 +60,6 @@ def draw(view: View) -> None:
     search, options = read_search(view.query, subject), read_options(view.query, subject)
     draw_settings(view, subject, options, search)
     view.flush()
-    # A slice shows the features that the beam search picks, whichever search then runs on it.
-    ranking = run_search(subject, options, "beam").rule.conditions if len(subject.point) > 2 else ()
     distribution = options.distribution(search)
     has_population = subject.scenario.dataset.population is not None
     dots = view.query.read(DOTS, "observed", POINTS) if has_population else "observed"
@@ -69,7 +67,7 @@ def draw(view: View) -> None:
         [explained("Points shown"), controls.segmented(DOTS, None, dots, POINTS)], id="points-shown"
     )
     legend = [*sample_legend(subject, distribution), *[chooser] * has_population]
-    stage = draw_stage(view, subject, [each.feature for each in ranking], legend=legend)
+    stage = draw_stage(view, subject, _ranking(subject, options), legend=legend)
 
     board = Board.on(stage, options, distribution)
     found = run_search(subject, options, search, () if search == "beam" else board.features)
@@ -78,12 +76,21 @@ def draw(view: View) -> None:
     telling = _telling(board, found)
     board.draw(view, shown.rule, dots)
     view.base(RULE, entries_of(shown.rule))
-    view.slot("scorecard", *scorecard(board))
+    view.slot("scorecard", *scorecard(board, found.rule))
     for element_id, text in (telling.text | _readings(board, shown)).items():
         view.text(element_id, text)
     _draw_found(view, board, found, own)
-    _draw_panel(view, board, telling, shown, search)
-    view.story(Story(telling.pseudocode, [*telling.frames, *_ending(board, found, own)]))
+    panel = _draw_panel(view, board, telling, shown, search)
+    last_line = "Report the exact count" if found.certificate.exact else "Test it on fresh samples"
+    view.story(Story([*telling.pseudocode, last_line], [*telling.frames, *_ending(board, found, own, panel)]))
+
+
+def _ranking(subject: Subject, options: Options) -> list[str]:
+    """A slice shows what the beam search picks, whichever search runs; numbers first, as they make a box."""
+    if len(subject.point) <= 2:
+        return []
+    names = [each.feature for each in run_search(subject, options, "beam").rule.conditions]
+    return sorted(names, key=lambda name: subject.box.features[subject.box.schema.index(name)].is_categorical)
 
 
 @lru_cache(maxsize=8)
@@ -104,28 +111,29 @@ def _readings(board: Board, anchor: Anchor) -> dict[str, Text]:
     return board.readings(anchor.rule, anchor.precision, anchor.area) | {"verdict": verdict(anchor)}
 
 
-def _ending(board: Board, found: Anchor, own: Rule | None) -> list[Frame]:
+def _ending(board: Board, found: Anchor, own: Rule | None, panel: str) -> list[Frame]:
     """The last frame is the view itself: the search's result, or the user's rule after it."""
+    unlabelled = {"point-label": {"alpha": 0}}
+    ending = found.verdict
+    if found.reached and found.rule.conditions:
+        ending = (
+            f"{SEARCHES[found.search]} ends with this rule, after asking the model about "
+            f"{found.model_rows:,} rows. Now drag a wall: can you cover more and still meet the target?"
+        )
     if own is None:
-        return [Frame(found.verdict, 4, "result")]
-    result = board.frame(
-        found.verdict, 4, found.rule, found.count, text=_readings(board, found), label="result"
-    )
+        box, x, y = box_shape(board.stage, found.rule)["box"], board.stage.x, board.stage.y
+        sides = (box["x1"] - box["x0"]) / (x.high - x.low), (box["y1"] - box["y0"]) / (y.high - y.low)
+        return [Frame(ending, 4, "result", unlabelled if panel == "compare" or min(sides) < 0.2 else {})]
+    result = board.frame(ending, 4, found.rule, found.count, text=_readings(board, found), label="result")
     caption = (
-        f"This box is yours. The dashed one is the search's, with precision {percent(found.precision)} "
+        f"This box is yours. The search's (dashed) has precision {percent(found.precision)} "
         f"and coverage {percent(found.coverage)}."
     )
-    return [replace(result, seconds=3), Frame(caption, None, "your box")]
+    return [replace(result, seconds=3), Frame(caption, None, "your box", unlabelled)]
 
 
 def _draw_found(view: View, board: Board, found: Anchor, own: Rule | None) -> None:
-    style: dict[str, Any] = {
-        "fill": 0,
-        "width": 1.3,
-        "dash": True,
-        "alpha": 0.0 if own is None else 0.7,
-        "z": 2,
-    }
+    style = {"color": INK, "fill": 0, "width": 1.5, "dash": True, "alpha": 0.7 * (own is not None), "z": 2}
     for name, mark in box_marks(board.stage, found.rule, "found", **style).items():
         view.mark(name, mark)
     view.slot(
@@ -134,7 +142,8 @@ def _draw_found(view: View, board: Board, found: Anchor, own: Rule | None) -> No
     )
 
 
-def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, search: str) -> None:
+def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, search: str) -> str:
+    """Fill the tab that the URL asks for, and return its name."""
     tabs = {key: label for key, label in (PANELS | {"detail": DETAILS.get(search, "")}).items() if label}
     panel = view.query.read(PANEL, "search", PANELS)
     panel = panel if panel in tabs else "search"
@@ -143,7 +152,8 @@ def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, searc
         view.bars(element_id, bars)
     if panel == "search":
         cards = search_cards(board, search)
-        _draw_trade_off(view, board, telling, shown)
+        if search != "beam" or not board.stage.is_slice:
+            _draw_trade_off(view, board, telling, shown)
     elif panel == "detail":
         cards = detail_cards(board, search)
         if telling.history:
@@ -157,6 +167,7 @@ def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, searc
     else:
         cards = [comparison_card(view, board, shown.rule if shown.search == "own" else None, search)]
     view.slot("result-panel", *cards)
+    return panel
 
 
 def _draw_trade_off(view: View, board: Board, telling: Telling, shown: Anchor) -> None:

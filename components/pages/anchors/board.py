@@ -21,7 +21,7 @@ from .link import entries_of, range_of
 from .options import Options
 
 #: More samples than this would hide the regions behind them.
-MOST_SAMPLE_DOTS = 4000
+MOST_SAMPLE_DOTS = 3000
 FADED = 0.28
 
 
@@ -171,9 +171,9 @@ class Board:
         drawn = slice(None if is_grid else MOST_SAMPLE_DOTS)
         # On a line the samples are a strip along the foot.
         x, y = stage.place(pool.codes[drawn], stage.y.low + 0.015 * (stage.y.high - stage.y.low))
-        size = 3.0 if stage.is_line else 1.0 if is_grid else 1.25
+        size = 3.0 if stage.is_line else 0.9 if is_grid else 1.15
         samples = Dots(x, y, size, z=-1, **stage.colors(pool.answers[drawn]))
-        return {"samples": replace(samples, alpha=0.16), "samples-inside": replace(samples, alpha=0.8)}
+        return {"samples": replace(samples, alpha=0.16), "samples-inside": replace(samples, alpha=0.7)}
 
     def _data(self, dots: str) -> dict[str, Mark]:
         chosen, stage, target = self.subject.scenario, self.stage, self.subject.target

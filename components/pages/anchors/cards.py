@@ -4,13 +4,18 @@ from typing import Any
 
 from dash import html
 
-from ....explainers.anchors import DISTRIBUTIONS
+from ....explainers.anchors import DISTRIBUTIONS, Rule
 from ...widgets import algorithm_card, bar_list, card, note, sentence, stat, stats, surface, term
 from .board import Board
 from .terms import explained
 
+#: About how many characters of a rule fit on a line.
+LINE_LENGTH = 44
 
-def scorecard(board: Board) -> list[Any]:
+
+def scorecard(board: Board, found: Rule) -> list[Any]:
+    """It keeps room for the rule that the search `found`, so that nothing jumps as that rule grows."""
+
     def minor(label: Any, element_id: str, kind: str = "") -> html.Div:
         return html.Div([html.Div(label), html.Strong(id=element_id, className=kind)])
 
@@ -30,10 +35,11 @@ def scorecard(board: Board) -> list[Any]:
         minor(explained("Sample coverage"), "sample-coverage"),
         minor(explained("Area"), "area", "needs-model"),
     ]
+    lines = 1 + len(f"If {found} then the model says {board.pools[0].outcome}") // LINE_LENGTH
     return [
         numbers,
         note(id="tally"),
-        sentence(id="rule-text"),
+        sentence(id="rule-text", style={"--lines": max(lines, 2)}),
         html.P(id="verdict", className="needs-model"),
         html.Div(minors, className="minor"),
     ]
@@ -41,11 +47,13 @@ def scorecard(board: Board) -> list[Any]:
 
 def search_cards(board: Board, search: str) -> list[Any]:
     if search == "beam":
+        arms = card(html.Span(id="arms-title"), html.Div(bar_list("arms"), className="arms"))
+        if board.stage.is_slice:
+            return [arms, algorithm_card()]
         title = term(
             "The tree of rules",
             "Filled: kept. Hollow: pruned. Hover on a dot to see its box; click to take it.",
         )
-        arms = card(html.Span(id="arms-title"), html.Div(bar_list("arms"), className="arms"))
         return [arms, _chart_card(title, "trade-off", "hover or click a dot"), algorithm_card()]
     title = term(
         "Precision against coverage",

@@ -14,7 +14,7 @@ from ...widgets import action, card, note
 from .link import ABOVE, ADD, AT_MOST, OR_MISSING, RULE, Range, entries_of, range_of
 
 #: A feature with more categories has a searchable list in place of chips.
-MOST_CHIPS = 16
+MOST_CHIPS = 8
 
 
 def editor_card(subject: Subject, rule: Rule, on_stage: tuple[str, ...]) -> html.Section:

@@ -49,6 +49,7 @@ SEARCHES = {
 #: Where a preset opens on something other than the usual, by dataset.
 PRESET_SEARCH = {"wiggly": "bandit"}
 PRESET_TAU = {"sine": 0.8}
+PRESET_BAND = {"diabetes": 50.0}
 #: Brute force on a plane counts about (cuts / 2)⁴ boxes.
 MOST_PLANE_CUTS = 60
 
@@ -82,16 +83,16 @@ def read_search(query: Query, subject: Subject) -> str:
 
 
 def read_options(query: Query, subject: Subject) -> Options:
-    box, is_line = subject.box, len(subject.point) == 1
+    box, key, is_line = subject.box, subject.scenario.dataset.key, len(subject.point) == 1
     source = cast(Distribution, query.read(SOURCE, default_distribution(box), _sources(subject, "beam")))
-    tau = query.read(TAU, PRESET_TAU.get(subject.scenario.dataset.key, 0.95))
+    tau = query.read(TAU, PRESET_TAU.get(key, 0.95))
     arms = query.read(ARMS, "all" if source == "forced" else "two", ["two", "all"])
     return Options(
         tau=tau,
         source=source,
         pooled=default_distribution(box, pooled=True) if source == "forced" else source,
         delta=query.read(DELTA, 0.05),
-        band=None if box.classes else cast(float | None, query.read(BAND, cast(float, None))),
+        band=None if box.classes else query.read(BAND, cast(float, PRESET_BAND.get(key))),
         budget=query.read(BUDGET, max(DEFAULT_BUDGET, 2 * len(box.reference))),
         beam=query.read(BEAM, 2),
         epsilon=query.read(EPSILON, 0.15),

@@ -9,9 +9,8 @@ from dash import html
 from ....explainers.anchors import DISTRIBUTIONS, Anchor, Distribution, Rule, ScoredRule, score_rule
 from ....explainers.anchors.score import Example
 from ....explainers.features import short_number
-from ...figures.anchor_box import box_marks, box_shape
+from ...figures.anchor_box import box_marks
 from ...figures.anchor_words import percent
-from ...marks import Label
 from ...subject import Subject
 from ...theme import ACCENT, GOOD, INK, NEGATIVE, POSITIVE
 from ...view import View
@@ -22,12 +21,12 @@ from .options import SEARCH, SEARCHES, SOURCE, Options, run_search
 from .terms import explained
 
 MOST_COLUMNS = 40
-#: Each search's short name and colour, and the corner of its box that bears the name.
+#: Each search's short name and colour.
 RIVALS = {
-    "brute": ("Brute force", INK, ("x0", "y1")),
-    "greedy": ("Greedy", NEGATIVE, ("x1", "y1")),
-    "bandit": ("Bandit", POSITIVE, ("x0", "y0")),
-    "beam": ("Beam", GOOD, ("x1", "y0")),
+    "brute": ("Brute force", INK),
+    "greedy": ("Greedy", NEGATIVE),
+    "bandit": ("Bandit", POSITIVE),
+    "beam": ("Beam", GOOD),
 }
 
 
@@ -94,8 +93,11 @@ def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> 
     )
     rows = []
     for key, result in results.items():
-        name, color, corner = RIVALS[key]
-        _draw_rival(view, board, result.rule, key, color, corner)
+        name, color = RIVALS[key]
+        for part, mark in box_marks(
+            board.stage, result.rule, key, color=color, fill=0, dash=True, z=4
+        ).items():
+            view.mark(part, mark)
         changes = {SEARCH.name: key, SOURCE.name: source, RULE.name: None}
         link = action(name, changes, f"{result.rule}. Click to watch this search.", "link")
         is_shown = key == search and own is None and source == board.distribution
@@ -130,26 +132,7 @@ def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> 
 
 
 def _swatch(color: str) -> html.Span:
-    return html.Span("▪ ", style={"color": color})
-
-
-def _draw_rival(view: View, board: Board, rule: Rule, key: str, color: str, corner: tuple[str, str]) -> None:
-    for name, mark in box_marks(
-        board.stage, rule, key, color=color, fill=0, width=1.5, dash=True, z=4
-    ).items():
-        view.mark(name, mark)
-    box, (across, up) = box_shape(board.stage, rule)["box"], corner
-    is_left = across == "x0"
-    place: dict[str, Any] = {
-        "dx": 10 if is_left else -10,
-        "dy": 16 if up == "y1" else -16,
-        "color": color,
-        "z": 5,
-    }
-    view.mark(
-        f"{key}-name",
-        Label(box[across], box[up], RIVALS[key][0], align="left" if is_left else "right", **place),
-    )
+    return html.Span("■ ", style={"color": color})
 
 
 def _comparison_row(name: list[Any], result: Anchor, optimum: Anchor, is_shown: bool) -> html.Tr:
@@ -158,7 +141,7 @@ def _comparison_row(name: list[Any], result: Anchor, optimum: Anchor, is_shown: 
     if not result.reached:
         distance = term("imprecise", "It misses the precision target, so its coverage does not count.")
     elif not optimum.reached:
-        distance = term("beats it", "No box on the cuts meets the target, but this rule does.")
+        distance = term("none", "There is no optimum: no box with enough samples meets the target.")
     elif gap:
         side = "more" if gap > 0 else "less"
         distance = term(
@@ -175,7 +158,8 @@ def _summary(results: dict[str, Anchor], tau: float) -> str:
     if not reached:
         return f"No search reaches {percent(tau)} precision here."
     best = max(reached, key=lambda key: results[key].coverage)
+    some = "All" if len(reached) == len(results) else f"{len(reached)} of the"
     return (
-        f"{len(reached)} of the {len(results)} searches reach {percent(tau)} precision. {SEARCHES[best]} "
+        f"{some} {len(results)} searches reach {percent(tau)} precision. {SEARCHES[best]} "
         f"covers the most: {percent(results[best].coverage)} of the rows."
     )

@@ -9,6 +9,7 @@ import numpy as np
 from ....explainers.anchors import Anchor
 from ....explainers.anchors.bandit import PENALTY, Box, GameEnded, GameStarted, Pushed, Wall, WarmedUp
 from ...bars import Bar, Bars, Span
+from ...figures.anchor_box import box_shape
 from ...figures.anchor_charts import reward_chart, undone_height
 from ...figures.anchor_words import percent
 from ...figures.base import Figure
@@ -22,15 +23,14 @@ PSEUDOCODE = [
     "Push the best-scoring wall out by a cut",
     "Undo the push if precision is too low",
     "Keep the box with the best reward",
-    "Test it on fresh samples",
 ]
 ENDINGS = {
     "rounds": "its rounds are used up",
     "stuck": "no wall can move any further",
     "warm-up": "no box reached the precision floor",
 }
-#: The first rounds play slowly enough to be read.
-SLOW_ROUNDS = 6
+#: A round's length: in the first few, which can be read; in the rest of game 1; in later games.
+SLOW_ROUNDS, SECONDS = 6, (2.0, 0.2, 0.07)
 #: How much of an arm's bar an infinite bonus fills.
 UNTRIED = 3.0
 
@@ -56,11 +56,13 @@ def tell_bandit(board: Board, anchor: Anchor) -> Telling:
                 f"now the {names[step.wall].lower()} one."
             )
         elif isinstance(step, Pushed):
-            box, line, arms = step.box, 1 + step.undone, _arms(names, step)
+            line, arms = 1 + step.undone, _arms(names, step)
             caption, label = _pushed(board, names[step.wall], step), f"{label} · round {step.round}"
-            is_slow = step.game == 1 and step.round <= SLOW_ROUNDS
-            seconds = 1.8 if is_slow else 0.6 if step.undone else 0.1
-            marks = {"box": {"color": WARNING, "dash": True}} if step.undone else {}
+            seconds = SECONDS[0 if step.round <= SLOW_ROUNDS else 1] if step.game == 1 else SECONDS[2]
+            if step.undone:
+                marks = _tried(board, step.box)
+            else:
+                box = step.box
             before = step
         else:
             assert isinstance(step, GameEnded)
@@ -72,6 +74,11 @@ def tell_bandit(board: Board, anchor: Anchor) -> Telling:
         telling.frames.append(board.frame(caption, line, box.rule, area=box.area, **details))
     telling.bars["arms"] = _arms(names, before, chosen=False) if before else arms
     return telling
+
+
+def _tried(board: Board, box: Box) -> dict[str, dict[str, Any]]:
+    """An undone push, in the dashed outline that otherwise shows the search's result."""
+    return {"found": box_shape(board.stage, box.rule)["box"] | {"alpha": 1, "color": WARNING}}
 
 
 def _wall_name(board: Board, wall: Wall) -> str:
@@ -96,7 +103,7 @@ def _pushed(board: Board, name: str, step: Pushed) -> str:
     box, said = step.box, f"The {name.lower()} wall {why}."
     if step.undone:
         floor = percent(board.options.floor)
-        return f"{said} Precision falls to {percent(box.precision)}, under the {floor} floor. Undone."
+        return f"{said} Precision would be {percent(box.precision)}, under the {floor} floor. Undone."
     return f"{said} Its push is kept: precision {percent(box.precision)}, reward {box.reward:.2f}."
 
 

@@ -16,14 +16,12 @@ BRUTE = [
     "Count them in every box around the point",
     "Keep the boxes that no other beats",
     "Take the widest that meets the target",
-    "Test it on fresh samples",
 ]
 GREEDY = [
     "Take the next feature",
     "Count the samples in each of its intervals",
     "Keep the intervals that no other beats",
     "Fix the best one, and go on",
-    "Test the box on fresh samples",
 ]
 #: How many of a cloud's boxes the sweep stops at, and how long the walk along its front may take.
 SWEEP_STOPS, FRONT_SECONDS = 40, 6.0

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ....explainers.anchors import Cloud, Rule
+from ....explainers.anchors import Cloud, Condition, Rule
 from ....explainers.arrays import Ints
 from ...bars import Bars
 from ...figures.base import Figure
@@ -20,6 +20,7 @@ CLOUD_DOTS = 1200
 
 @dataclass
 class Telling:
+    #: Four lines. The fifth, the test of the result, is the same for all.
     pseudocode: list[str]
     frames: list[Frame] = field(default_factory=list)
     #: The marks of the precision–coverage chart, and the rule behind each dot of those that can be clicked.
@@ -56,7 +57,7 @@ def _sampled(cloud: Cloud) -> tuple[Ints, list[dict[str, Any]], list[dict[str, A
     return shown, rules, front
 
 
-def quoted(rule: Rule | object) -> str:
+def quoted(rule: Rule | Condition) -> str:
     """A rule or a condition, short enough for a caption."""
     text = str(rule)
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”"

@@ -183,7 +183,7 @@ class _Teller:
             for wrong, (images, classes) in enumerate([usual, exceptions])
             for image, name in zip(images, map(self.subject.name, classes), strict=True)
         ]
-        rare = f", then some of the {1 - self.result.precision:.1%} that change the answer"
+        rare = ", then some of the exceptions"
         return tiles, "The anchor with the rest replaced" + rare * bool(len(exceptions[1]))
 
     def bars(self, rows: list[Bar]) -> Bars:
@@ -219,7 +219,7 @@ class _Teller:
                 f"The {len(step.kept)} that put right the most go on."
             )
         elif isinstance(step, Pulled):
-            tiles = [self._tile(arm.id, f"{arm.precision:.0%}", arm.id in step.pulled) for arm in step.arms]
+            tiles = [self._tile(arm.id, percent(arm.precision), arm.id in step.pulled) for arm in step.arms]
             rows = [self._bar(arm.id, arm.precision, (arm.lower, arm.upper)) for arm in step.arms]
             title, line = "The race: precision so far. Those just sampled are ringed.", 3
             caption = (
@@ -231,7 +231,7 @@ class _Teller:
             best = max(step.kept, key=lambda id: step.kept[id].precision)
             self.rule = self.candidates[best].rule
             self._grew(self.candidates[best], step.kept[best].precision)
-            tiles = [self._tile(id, f"{count.precision:.0%}", True) for id, count in step.kept.items()]
+            tiles = [self._tile(id, percent(count.precision), True) for id, count in step.kept.items()]
             tiles += [Tile(self._tile(id).src, "dropped", state="muted") for id in step.pruned]
             rows, title, line = [bar for _, bar in self.growth][-MOST_BARS:], "What stays in the beam", 3
             ending = "That reaches the aim." if step.anchors else "That is not enough yet."
@@ -259,7 +259,7 @@ class _Teller:
         return Frame(caption, line, bars={"image-race": self.bars(rows)}, seconds=seconds, **shown)
 
     def _grew(self, candidate: Candidate, precision: float) -> None:
-        self.growth.append((self._tile(candidate.id, f"{precision:.0%}"), self._bar(candidate.id, precision)))
+        self.growth.append((self._tile(candidate.id, percent(precision)), self._bar(candidate.id, precision)))
 
     def _added(self, id: int) -> str:
         added = self.candidates[id].added

@@ -20,7 +20,7 @@ from ...figures.image_tiles import Tile
 from ...theme import ACCENT, FAINT, MUTED
 from ...view import View
 from ...widgets import action, card, note, surface, term
-from .gallery import TOOL
+from .gallery import EMPTY_PAD, TOOL
 from .layout import RESULT, show_tiles
 from .settings import FILL
 from .subject import INK, OFF, PEN_DOWN, ImageSubject, pen_is_down
@@ -83,9 +83,16 @@ def outline(subject: ImageSubject, labels: Any) -> tuple[int, int, str]:
     return thinned.shape[1], thinned.shape[0], borders(thinned)
 
 
-def scale_legend(limit: float, per: str) -> list[Any]:
-    ramp = {"background": f"linear-gradient(90deg, {AGAINST}, #000, {FOR})"}
-    return [f"−{limit:.2g} against", html.Span(className="ramp", style=ramp), f"for +{limit:.2g}, {per}"]
+def scale_legend() -> html.P:
+    ramp = html.Span(
+        className="ramp", style={"background": f"linear-gradient(90deg, {AGAINST}, #000, {FOR})"}
+    )
+    return note(html.Span(id="image-scale-low"), ramp, html.Span(id="image-scale-high"))
+
+
+def show_scale(view: View, limit: float, player: str) -> None:
+    view.text("image-scale-low", f"against −{limit:.2g}")
+    view.text("image-scale-high", f"+{limit:.2g} for, per {player}")
 
 
 def deletion_card() -> html.Section:
@@ -157,13 +164,15 @@ def _read_off(view: View, subject: ImageSubject) -> Bools:
 def _tools(view: View, subject: ImageSubject, tool: str, off: Bools) -> list[Any]:
     if tool == "patches":
         undo = action("All on", {OFF.name: None} if off.any() else {}, "Switch every patch on", "link")
+        links = [undo]
     else:
         ink = view.query.values.get(INK.name, "")
         earlier = ink[: max(ink.rfind("."), ink.rfind("*"), 0)]
         undo = action("Undo", {INK.name: earlier or None} if ink else {}, "Take back a stroke", "link")
+        links = [undo, action("Clear", EMPTY_PAD, "Start again on an empty pad", "link")]
     if not subject.scenario.drawable:
-        return [html.Div("The image", className="image-title"), undo]
-    return [controls.segmented(TOOL, None, tool, TOOLS, quiet=True), undo]
+        return [html.Div("The image", className="image-title"), *links]
+    return [controls.segmented(TOOL, None, tool, TOOLS, quiet=True), *links]
 
 
 def _chance_bars(subject: ImageSubject, chances: Floats, changed: bool) -> Bars:

@@ -11,7 +11,7 @@ from ...figures.image_deletion import RANDOM, deletion_chart
 from ...figures.image_paint import LARGE, color_limit
 from ...figures.image_tiles import Tile
 from ...marks import Dots, Line
-from ...story import Frame, Story
+from ...story import Frame, Story, Text
 from ...theme import ACCENT, FAINT, MUTED, class_color
 from ...view import View
 from ...widgets import algorithm_card, bar_list, card, note, sentence, surface, term
@@ -114,7 +114,7 @@ def _deleting(subject: ImageSubject, curves: dict[str, Deletion], fill: str) -> 
         tiles = []
         for name, curve in curves.items():
             left = np.where(layout.flattened(curve.kept[step][..., None]), subject.image.ravel(), under)
-            caption = [(name, COLORS[name]), f" {curve.outputs[step]:.0%}"]
+            caption: Text = [(name, COLORS[name]), f" {curve.outputs[step]:.0%}"]
             tip = "One of the random orders, with the mean of them all" if name == RANDOM else name
             tiles.append(Tile(subject.painter.plain(left, LARGE // 2), caption, tip))
             marks[f"image-dot-{name}"] = {"x": [share], "y": [curve.outputs[step]], "alpha": 1}

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from ....datasets.mnist import ImageScenario
+from ....datasets.image_scenario import ImageScenario
 from ....explainers.arrays import Ints
 from ... import controls
 from ...query import Param, text_param
 from ...view import View
 from ...widgets import action, note, term
+from .layout import TAB
 from .subject import (
     BLANK,
     FRESH_IMAGE,
@@ -38,11 +39,14 @@ def _filter_and_page(text: str) -> tuple[str, int]:
 #: "7:2" is the third page of sevens. The select writes the filter alone, which turns back to the first page.
 GALLERY = Param("image_gallery", _filter_and_page)
 TOOL = text_param("image_tool")
+EMPTY_PAD = {**FRESH_IMAGE, IMAGE.name: BLANK, TOOL.name: "draw"}
 
 
 def choose(view: View) -> ImageSubject:
     """Fill the card, and return what the URL asks to have explained."""
-    about = "The dense network is the course's 784-128-64-10. Both were trained on MNIST's 60,000 digits."
+    about = (
+        "Two networks trained on MNIST's 60,000 digits: a dense one, 784-128-64-10, and a convolutional one."
+    )
     options = model_options(view.query)
     view.slot("choice", controls.select(MODEL, term("Model", about), read_model(view.query), options))
     view.flush()
@@ -66,8 +70,12 @@ def _gallery(view: View, subject: ImageSubject) -> list[Any]:
 
     place = f"{page * PAGE_SIZE + 1:,}–{page * PAGE_SIZE + len(shown):,} of {len(numbers):,}"
     pager = [turn("‹", page - 1, "Earlier"), note(place if shown else "None"), turn("›", page + 1, "Later")]
-    thumbnails = [_thumbnail(subject, *each) for each in zip(shown, _decisions(scenario, shown), strict=True)]
-    pad = {**FRESH_IMAGE, IMAGE.name: BLANK, TOOL.name: "draw"}
+    # The grid has its own five images, and two tabs have no pad: from them, a choice leads to the first tab.
+    tab = view.query.values.get(TAB.name)
+    picked = FRESH_IMAGE | ({TAB.name: None} if tab == "grid" else {})
+    said = zip(shown, _decisions(scenario, shown), strict=True)
+    thumbnails = [_thumbnail(subject, number, answer, picked) for number, answer in said]
+    pad = EMPTY_PAD | ({TAB.name: None} if tab in ("grid", "compare") else {})
     draw = [action("Draw your own", pad, look="link")] * scenario.drawable
     return [
         controls.field(
@@ -101,7 +109,7 @@ def _decisions(scenario: ImageScenario, numbers: tuple[int, ...]) -> list[int]:
     return list(scenario.box.decisions(scenario.box.reference[list(numbers)]).tolist())
 
 
-def _thumbnail(subject: ImageSubject, number: int, said: int) -> html.Button:
+def _thumbnail(subject: ImageSubject, number: int, said: int, changes: dict[str, object]) -> html.Button:
     truth = subject.scenario.truth
     wrong = truth is not None and truth[number] != said
     tip = f"Image {number:,}: the model says {subject.name(said)}"
@@ -109,7 +117,7 @@ def _thumbnail(subject: ImageSubject, number: int, said: int) -> html.Button:
         tip += f", but it is {subject.name(truth[number])}"
     picture = html.Img(src=subject.painter.plain(subject.box.reference[number]), alt=tip)
     look = "thumbnail" + " lit" * (number == subject.number) + " wrong" * bool(wrong)
-    return action(picture, {**FRESH_IMAGE, IMAGE.name: number}, tip, look)
+    return action(picture, {**changes, IMAGE.name: number}, tip, look)
 
 
 def _answer(subject: ImageSubject) -> list[Any]:

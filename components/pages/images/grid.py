@@ -4,6 +4,7 @@ import numpy as np
 from dash import html
 
 from ....explainers.images import ImageShapley
+from ....explainers.progress import quietly, report
 from ...figures.image_paint import color_limit
 from ...figures.image_tiles import Tile
 from ...story import Frame, Story
@@ -40,21 +41,25 @@ def draw(view: View, subject: ImageSubject) -> None:
         "stage-cover", html.Div(html.Div(id=GRID, className="tiles", style=shape), className="grid-room")
     )
     reading = note(
-        "The ringed map in each row is the predicted class. Read across a row to see what would have to "
-        "change: teal marks what speaks against a class, be it ink or the lack of it."
+        "Under each map is its sum, and the ringed one is the predicted class. An empty place can count as "
+        "much as a full one, if the background differs there."
     )
-    legend = html.Div(id="legend", className="legend")
+    legend = bench.scale_legend()
     summary = card(
         "One scale for all", sentence(id="image-sentence"), legend, reading, preset if changed else None
     )
     view.slot("results", summary, algorithm_card())
     view.flush()
 
-    rows: Rows = [(each, shap.explain(each, plan, classes)) for each in subjects]
+    rows: Rows = []
+    for each in subjects:
+        report(len(rows) / len(subjects), f"Explaining image {len(rows) + 1} of {len(subjects)}")
+        with quietly():
+            rows.append((each, shap.explain(each, plan, classes)))
     first = rows[0][1][classes[0]]
     limit = color_limit(np.concatenate([result.values for _, results in rows for result in results.values()]))
     show_tiles(view, GRID, _tiles(rows, plan, limit, None))
-    view.slot("legend", html.Span(bench.scale_legend(limit, "per pixel" if plan.by_pixel else "per patch")))
+    bench.show_scale(view, limit, "pixel" if plan.by_pixel else "patch")
     view.text(
         "image-sentence",
         f"Pink raises a class's {first.target.unit} and teal lowers it, compared with {first.background}. "
@@ -82,7 +87,7 @@ def _classes(subjects: list[ImageSubject]) -> tuple[int, ...]:
 
 
 def _tiles(rows: Rows, plan: shap.Plan, limit: float, step: int | None) -> list[Tile]:
-    tiles = [Tile(), *(Tile(caption=rows[0][0].name(index)) for index in rows[0][1])]
+    tiles = [Tile(), *(Tile(caption=[(rows[0][0].name(index), "strong")]) for index in rows[0][1])]
     for subject, results in rows:
         opened = {**FRESH_IMAGE, IMAGE.name: subject.number, TAB.name: "shap"}
         tiles.append(Tile(subject.painter.plain(subject.image), tip=f"Image {subject.number}"))
@@ -91,6 +96,7 @@ def _tiles(rows: Rows, plan: shap.Plan, limit: float, step: int | None) -> list[
             tiles.append(
                 Tile(
                     subject.painter.heat(subject.image, heat, limit, veil=not result.segments.are_pixels),
+                    f"{result.prediction - result.base_value:+.2f}".replace("-", "−"),
                     tip=f"Class {subject.name(index)}: {result.base_value:.2f} → {result.prediction:.2f}",
                     state="lit" if index == subject.predicted else "",
                     changes={**opened, CLASS.name: index, shap.BACKGROUND.param.name: plan.background},

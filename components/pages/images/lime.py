@@ -16,9 +16,9 @@ from ... import controls
 from ...figures.image_paint import LARGE
 from ...figures.image_tiles import Tile
 from ...query import Query, number_param, whole_param
-from ...story import Frame, Story
+from ...story import Frame, Story, Text
 from ...view import View
-from ...widgets import algorithm_card, card, notice, sentence, stat, stats, term
+from ...widgets import algorithm_card, card, sentence, stat, stats, term
 from . import bench, settings
 from .layout import LOWER, RESULT, STRIP_TILES, UPPER, overrides, show_tiles
 from .settings import FILL
@@ -89,8 +89,8 @@ def draw(view: View, subject: ImageSubject) -> None:
             "image-r2",
         ),
     )
-    legend, caveats = html.Div(id="legend", className="legend"), html.Div(id="image-caveats")
-    summary = card(None, numbers, sentence(id="image-sentence"), caveats, legend)
+    caveats = html.P(id="image-caveats", className="notice")
+    summary = card(None, numbers, sentence(id="image-sentence"), caveats, bench.scale_legend())
     view.slot("results", summary, bench.deletion_card(), algorithm_card())
     if not bench.draw_bench(view, subject):
         return
@@ -103,8 +103,8 @@ def draw(view: View, subject: ImageSubject) -> None:
     for name, number in numbers_by_id.items():
         view.text(f"image-{name}", f"{number:.2f}".replace("-", "−"))
     view.text("image-sentence", _summary(result))
-    view.slot("image-caveats", *map(notice, result.caveats[:1]))
-    view.slot("legend", html.Span(bench.scale_legend(np.abs(weights).max(), "per patch")))
+    view.text("image-caveats", result.caveats[:1])
+    bench.show_scale(view, np.abs(weights).max(), "patch")
     view.story(_story(subject, result))
     notes = [f"weight {w:+.3f} ± {Z95 * e:.3f}" for w, e in zip(weights, result.stderr, strict=True)]
     bench.offer_patches(view, subject, notes)
@@ -123,9 +123,9 @@ def _samples(subject: ImageSubject, result: ImageLime, chosen: Ints, stage: int)
     proximity, tiles = near.proximity(result.kernel_width), []
     for sample, image in zip(chosen, result.samples(chosen), strict=True):
         answer, weight = f"{near.answers[sample]:.2f}", f"{proximity[sample]:.2f}"
-        caption = ["", [(answer, "strong")], [f"{weight} · ", (answer, "strong")]][stage]
+        captions: list[Text] = ["", [(answer, "strong")], [f"{weight} · ", (answer, "strong")]]
         tip = f"Sample {sample + 1:,}: weight {weight}; {result.target} is {answer}"
-        tiles.append(Tile(subject.painter.plain(image), caption, tip))
+        tiles.append(Tile(subject.painter.plain(image), captions[stage], tip))
     return tiles
 
 
@@ -148,7 +148,7 @@ def _summary(result: ImageLime) -> list[Any]:
         (f"{abs(weights[top]):.2f}", "strong"),
         f" ± {Z95 * result.stderr.iloc[top]:.1g}.",
         f" It is tied with {tied} more." * (tied > 0),
-        " Point at a patch to read its weight.",
+        " Point at a patch on the left to read its weight.",
     ]
 
 

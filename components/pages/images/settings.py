@@ -74,7 +74,7 @@ def class_options(subject: ImageSubject) -> dict[str, str]:
 def patches_control(subject: ImageSubject) -> Any:
     label = term("Patches", "Superpixels: groups of neighbouring pixels that look alike, found by SLIC.")
     asked = subject.patches or default_patches(subject.box)
-    return controls.slider(PATCHES, label, asked, (4, 100, 1), shown=f"about {asked}")
+    return controls.slider(PATCHES, label, asked, (4, 100, 1), shown=str(len(subject.segments)))
 
 
 def seed_control(subject: ImageSubject) -> Any:

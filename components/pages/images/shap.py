@@ -1,6 +1,6 @@
 """The SHAP tab: a map for every class, sharpening as coalitions are played."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -84,7 +84,12 @@ def explain(subject: ImageSubject, plan: Plan, classes: tuple[int, ...]) -> dict
         segments="pixels" if plan.by_pixel else subject.segments,
         checkpoints=CHECKPOINTS,
     )
-    return {result.target.index: result for result in results.values()}
+    renamed: dict[str, Any] = (
+        {"background": "the first five images"}
+        if plan.background == "five" and len(plan.box.images) >= 5
+        else {}
+    )
+    return {result.target.index: replace(result, **renamed) for result in results.values()}
 
 
 def draw(view: View, subject: ImageSubject) -> None:
@@ -106,8 +111,9 @@ def draw(view: View, subject: ImageSubject) -> None:
         FILL.segmented(FILL.read(view.query)),
         settings.seed_control(subject),
     )
-    numbers = stats(stat("On the background", "image-base"), stat("On this image", "image-full"))
-    summary = card(None, numbers, sentence(id="image-sentence"), html.Div(id="legend", className="legend"))
+    unit = plan.box.output.unit.capitalize() + " gap" * (versus >= 0)
+    numbers = stats(stat(f"{unit}: background", "image-base"), stat(f"{unit}: this image", "image-full"))
+    summary = card(None, numbers, sentence(id="image-sentence"), bench.scale_legend())
     view.slot("results", summary, bench.deletion_card(), algorithm_card())
     if not bench.draw_bench(view, subject):
         return
@@ -117,7 +123,7 @@ def draw(view: View, subject: ImageSubject) -> None:
     view.text("image-base", f"{maps.base:.2f}".replace("-", "−"))
     view.text("image-full", f"{maps.full:.2f}".replace("-", "−"))
     view.text("image-sentence", maps.summary())
-    view.slot("legend", html.Span(bench.scale_legend(maps.limit, f"per {maps.player}")))
+    bench.show_scale(view, maps.limit, maps.player)
     view.story(maps.story())
     density = maps.result.segments.spread(maps.values() / maps.result.segments.sizes)
     by_patch = np.bincount(subject.segments.labels.ravel(), density.ravel())
@@ -196,7 +202,8 @@ class _Maps:
         values, result = self.values(), self.result
         if not values.any():
             return ["The image is no different from the background to the model, so nothing is shared out."]
-        error = f"typically ± {np.sqrt(np.mean(result.stderr**2)):.1g} a {self.player} for one class"
+        each = self.player + " and class" * bool(self.rival)
+        error = f"typically ± {np.sqrt(np.mean(result.stderr**2)):.1g} a {each}"
         return [
             f"Compared with {result.background}, pink {self.players} add ",
             (f"{values[values > 0].sum():.2f}", "strong"),

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ....datasets.mnist import MNIST_MODELS, ImageScenario, mnist, scaled
+from ....datasets.image_scenario import ImageScenario
+from ....datasets.mnist import MNIST_MODELS, mnist, scaled
 from ....datasets.mnist_drawing import SIDE, Stroke, draw_digit, parse_strokes
 from ....explainers.arrays import Floats
 from ....explainers.images import ImageBox, Segments
@@ -31,7 +32,7 @@ CLASS = whole_param("image_class", 0, 10**6)
 VERSUS = whole_param("image_versus", -1, 10**6)
 OFF = text_param("image_off")
 
-#: A 4 that is nearly a 9.
+#: A 4 whose open top is all that keeps it from being a 9.
 FIRST_DIGIT = 4
 #: What belongs to one image, and is dropped when another is picked.
 FRESH_IMAGE: dict[str, object] = dict.fromkeys([INK.name, CLASS.name, VERSUS.name, OFF.name])
@@ -107,15 +108,10 @@ subject_of = lru_cache(maxsize=32)(ImageSubject)
 
 def model_options(query: Query) -> dict[str, str]:
     """Titles by key, the default first."""
-    own = own_images(query)
+    own = query.visitor.images
     if own is None:
         return MNIST_MODELS
-    name = getattr(own.box.model, "__name__", type(own.box.model).__name__)
-    return {OWN: f"Yours: {name}"} | {key: f"MNIST: {title.lower()}" for key, title in MNIST_MODELS.items()}
-
-
-def own_images(query: Query) -> ImageScenario | None:
-    return None
+    return {OWN: own.title} | {key: f"MNIST: {title.lower()}" for key, title in MNIST_MODELS.items()}
 
 
 def read_model(query: Query) -> str:
@@ -126,7 +122,7 @@ def read_model(query: Query) -> str:
 def read_subject(query: Query) -> ImageSubject:
     model = read_model(query)
     report(None, "Loading the model")
-    scenario = own_images(query) if model == OWN else mnist(model)
+    scenario = query.visitor.images if model == OWN else mnist(model)
     assert scenario is not None
     numbers = range(BLANK if scenario.drawable else 0, len(scenario.box.reference))
     number = query.read(IMAGE, FIRST_DIGIT if scenario.drawable else 0, numbers)

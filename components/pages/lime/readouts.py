@@ -40,6 +40,3 @@ def texts(runs: Runs, fit: Surrogate) -> dict[str, Text]:
 
 def _flagged(text: str, worrying: bool) -> Text:
     return [(text, WARNING)] if worrying else text
-
-
-from ...figures.lime_result import threshold as threshold  # noqa: E402

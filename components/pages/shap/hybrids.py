@@ -17,7 +17,7 @@ from .players import lit, read_coalition, switches
 from .result import Panel, panel_head, result_card
 from .settings import Setup, explain
 from .terms import explained
-from .tour import Tour, Visit, percent
+from .tour import HISTOGRAM_MARKS, Tour, Visit, percent
 
 MOST_ROWS = 7
 MOST_COLUMNS = 5
@@ -40,7 +40,12 @@ def draw(view: View, setup: Setup) -> Panel:
         "Lit cells come from this point, the rest from a background row. The model is asked about each mix."
     )
     cards = [result_card(view, result), tour.histogram_card(view), algorithm_card()]
-    return Panel(hint, switches(result, tour.resting.members), cards, [table.layout(), *distances.layout()])
+    return Panel(
+        hint,
+        switches(view, result, ["hybrids-apart", *HISTOGRAM_MARKS]),
+        cards,
+        [table.layout(), *distances.layout()],
+    )
 
 
 class _Table:
@@ -132,7 +137,7 @@ class _Distances:
         self.weights = tour.result.background.weights
         remote = tour.resting.remoteness
         furthest = max(np.quantile(each.remoteness.distances, 0.98) for each in [*tour.visits, tour.resting])
-        self.edges = bin_edges(0, max(furthest, 1.5 * remote.limit, 0.01), 48)
+        self.edges = bin_edges(0, max(float(furthest), 1.5 * remote.limit, 0.01), 48)
         self.real = shares(remote.real, self.edges)
         view.figure(
             "distances",

@@ -125,6 +125,11 @@ def _drawn_panel(players: int) -> html.Div:
 def _score_card(run: Race, draws: int) -> html.Section:
     truth = run.truth
     target = "the exact values" if truth.exact else f"a run of {truth.model_rows:,} model rows"
+    forced = ""
+    if draws >= (coalitions := 2 ** len(truth.values)) - 2:
+        forced = (
+            f" Both are made to sample: this budget would cover all {coalitions:,} coalitions, and be exact."
+        )
     choices = {str(count): f"{count:,}" for count in DRAW_CHOICES}
     error = term("Typical error", "The root mean square, over all features, of an estimate's error.")
     return card(
@@ -134,7 +139,7 @@ def _score_card(run: Race, draws: int) -> html.Section:
             stat(explained("Paired, the default here", "paired"), "paired-error"),
         ),
         sentence(id="race-sentence"),
-        note(f"Held against {target}. The background is {truth.background.name}."),
+        note(f"Held against {target}. The background is {truth.background.name}.{forced}"),
         controls.segmented(DRAWS, "Coalitions for each background row", str(draws), choices),
     )
 
@@ -164,7 +169,9 @@ def _draw_race(view: View, run: Race, player: int) -> None:
     view.figure("race", figure)
     view.mark("truth", Line(ends, [truth, truth], 1.2, dash=True, z=2), "race")
     label = f"{'exact' if run.truth.exact else 'long run'} {Digits.of(run.truth).signed(truth)}"
-    view.mark("truth-label", Label(ends[1], truth, label, -4, -16, "right", z=5), "race")
+    view.mark(
+        "truth-label", Label(ends[0], figure["layout"]["yaxis"]["range"][1], f"╌ {label}", 4, 8, z=5), "race"
+    )
 
     edges, expected = _by_size(kernel_mass(players))
     view.figure(

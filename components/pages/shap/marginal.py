@@ -18,7 +18,7 @@ from .players import read_coalition, switches
 from .result import Panel, result_card
 from .settings import Setup, explain
 from .terms import explained
-from .tour import Tour, Visit, visit
+from .tour import HISTOGRAM_MARKS, Tour, Visit, visit
 
 #: The real rows step back, so that the hybrids can be seen.
 DATA_ALPHA = 0.22
@@ -41,7 +41,7 @@ def draw(view: View, setup: Setup) -> Panel:
     view.story(tour.story(show, closing))
     hint = "Switch a feature in, and every background row slides onto this point's value for it."
     cards = [result_card(view, result), tour.histogram_card(view), algorithm_card()]
-    return Panel(hint, switches(result, tour.resting.members), cards, [])
+    return Panel(hint, switches(view, result, ["hybrids", "far", *HISTOGRAM_MARKS]), cards, [])
 
 
 def _legend(tour: Tour) -> list[Any]:

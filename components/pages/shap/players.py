@@ -68,12 +68,13 @@ def lit(text: str, on: bool) -> Text:
     return [(text, "strong")] if on else text
 
 
-def switches(result: ShapleyValues, members: frozenset[str]) -> html.Div:
-    """A switch for each player. `switch_texts` names and lights them."""
+def switches(view: View, result: ShapleyValues, sliding: Sequence[str]) -> html.Div:
+    """A switch a player, which `switch_texts` names and lights. The marks `sliding` glide on a flip."""
     names = offered(result)
+    view.tool("coalition", names=names, sliding=sliding)
     chips = [
-        action(html.Span(id=f"switch-{number}"), as_param(members ^ {name}), look="chip switch")
-        for number, name in enumerate(names)
+        html.Button(html.Span(id=f"switch-{number}"), className="chip switch", role="switch")
+        for number in range(len(names))
     ]
     ends = [
         action("None", as_param([]), look="link"),

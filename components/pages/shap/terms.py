@@ -10,7 +10,10 @@ MEANINGS = {
         "them, so another background answers another question."
     ),
     "coalition": "A set of features, S, that keep this point's values. The rest come from a background row.",
-    "hybrid": "A made-up row: this point's values for the features in S, a background row's for the rest.",
+    "hybrid": (
+        "A made-up row: this point's values for the features in S, a background row's for the rest. Its "
+        "colour is the model's answer, which on a slice also depends on features that are not drawn."
+    ),
     "v(S)": "What coalition S is worth: the model's average answer on its hybrids.",
     "independent": (
         "Hybrids mix values as if the features had nothing to do with each other. Where they do, the model "

@@ -27,6 +27,7 @@ MOST_DRAWN = 800
 #: Up to this many players, the tour visits every coalition.
 MOST_TOURED_WHOLE = 3
 MOST_JOINS = 4
+HISTOGRAM_MARKS = ("answers", "mean", "mean-label")
 
 PSEUDOCODE = (
     "Pick a coalition S of the features",
@@ -175,7 +176,7 @@ def percent(share: float) -> str:
 
 def _before_answers(moved: Frame) -> Frame:
     """The hybrids are in place, but the model has not been asked yet."""
-    marks = {**moved.marks, **{name: {"alpha": 0} for name in ("answers", "mean", "mean-label", "worth")}}
+    marks = {**moved.marks, **{name: {"alpha": 0} for name in (*HISTOGRAM_MARKS, "worth")}}
     marks["hybrids"] = {**moved.marks.get("hybrids", {}), "group": None, "shade": None}
     text = {key: "?" if key.startswith("answer-") else each for key, each in moved.text.items()}
     return replace(moved, marks={name: marks[name] for name in moved.marks}, text=text, seconds=2.0)

@@ -1,0 +1,132 @@
+"""What a user's table costs: python benchmarks/bench_tables.py [--rows 10000 100000] [--columns 50]
+
+Each size runs in a process of its own, so that its peak memory is its own. Times are processor seconds.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from threadpoolctl import threadpool_limits
+
+from whybox import BlackBox, read_table
+from whybox.datasets.reading.own import Plan, prepare, trained_scenario
+from whybox.explainers.many import METHODS
+
+WORDS = ["north", "south", "east", "west", "centre", "coast", "hills", "islands"]
+
+
+def make_table(rows, columns):
+    """A fifth of the columns are text, and a hundredth of the values are blank."""
+    rng = np.random.default_rng(0)
+    table = {f"number {n}": rng.normal(50, 10, rows).round(3) for n in range(columns - columns // 5)}
+    table |= {f"text {n}": pd.array(WORDS).take(rng.integers(0, 8, rows)) for n in range(columns // 5)}
+    signal = table["number 0"] - table["number 1"] + 12 * (table["text 0"] == "north").to_numpy(bool)
+    table = {name: pd.Series(values).mask(rng.random(rows) < 0.01) for name, values in table.items()}
+    label = np.where(signal + rng.normal(0, 4, rows) > 0, "yes", "no")
+    return pd.DataFrame(table).astype({f"text {n}": "str" for n in range(columns // 5)}).assign(label=label)
+
+
+def write(path, rows, columns):
+    table = pa.Table.from_pandas(make_table(rows, columns))
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
+
+
+def timed(work, *arguments):
+    start = time.process_time()
+    result = work(*arguments)
+    return result, time.process_time() - start
+
+
+def open_and_explain(path):
+    # The dashboard's own modules count towards its memory.
+    import whybox.components.server  # noqa: F401
+
+    with threadpool_limits(1):
+        table, reading = timed(read_table, path)
+        scenario, training = timed(lambda: trained_scenario(prepare(table, Plan("label")).dataset))
+        row = scenario.dataset.table.iloc[[-1]]
+        explaining = [timed(method, scenario.box, row)[1] for method in METHODS.values()]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return [reading, training, *explaining], peak / 1e6
+
+
+def alone(work, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def sizes(counts, columns):
+    print("| Rows | File | Read | Train | Anchors | LIME | Shapley | All, per 100,000 rows | Peak memory |")
+    print("|---:" * 9 + "|")
+    for rows in counts:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "table.csv")
+            alone(write, path, rows, columns)
+            times, peak = alone(open_and_explain, path)
+            cells = [f"{each:.2f} s" for each in [*times, sum(times) / rows * 1e5]]
+            print(
+                f"| {rows:,} | {path.stat().st_size / 1e6:,.0f} MB | {' | '.join(cells)} | {peak:,.0f} MB |"
+            )
+
+
+class Stopwatch:
+    """A classifier that adds up the time spent inside another."""
+
+    def __init__(self, model):
+        self.model, self.classes_, self.seconds = model, model.classes_, 0.0
+
+    def predict(self, rows):
+        return self._ask(self.model.predict, rows)
+
+    def predict_proba(self, rows):
+        return self._ask(self.model.predict_proba, rows)
+
+    def _ask(self, method, rows):
+        answer, seconds = timed(method, rows)
+        self.seconds += seconds
+        return answer
+
+
+def overhead(rows, columns):
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    table = make_table(rows, columns)
+    labels = table.pop("label")
+    print(f"\nStock scikit-learn pipelines on {rows:,} rows, five rows explained:\n")
+    print("| Model | Method | In the model | In whybox | whybox / model |\n|---|---|---:|---:|---:|")
+    for last in (LogisticRegression(), HistGradientBoostingClassifier()):
+        encoder = make_column_transformer(
+            (make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")),
+            remainder=OneHotEncoder(sparse_output=False, handle_unknown="ignore"),
+        )
+        model = Stopwatch(make_pipeline(encoder, last).fit(table[:5000], labels[:5000]))
+        for name, method in METHODS.items():
+            box, model.seconds = BlackBox(model, table), 0.0
+            total = sum(timed(method, box, table.iloc[[row]])[1] for row in range(5))
+            inside, ours = model.seconds, total - model.seconds
+            print(f"| {type(last).__name__} | {name} | {inside:.2f} s | {ours:.2f} s | {ours / inside:.2f} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--columns", type=int, default=50)
+    chosen = parser.parse_args()
+    sizes(chosen.rows, chosen.columns)
+    with threadpool_limits(1):
+        overhead(min(100_000, max(chosen.rows)), chosen.columns)

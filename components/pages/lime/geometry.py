@@ -1,1 +1,0 @@
-from ...figures.lime_plane import Plane as Plane

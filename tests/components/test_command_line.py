@@ -1,0 +1,109 @@
+import io
+import json
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from whybox.components import server
+from whybox.components.commands.main import run
+
+
+@pytest.fixture(autouse=True)
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)).round(2), columns=["a", "b"])
+    joblib.dump(LinearRegression().fit(rows, 2 * rows.a - 3 * rows.b), "linear.joblib")
+    rows["kind"] = np.where(rows.a > 0, "=high", "low")
+    rows[["b", "kind", "a"]].to_csv("rows.csv", index=False, sep=";", decimal=",")
+    return rows
+
+
+def explain(words, capsys):
+    run(["explain", "rows.csv", *words.split()])
+    return capsys.readouterr()
+
+
+def test_a_fitted_model_needs_no_target(table, capsys):
+    printed = explain("--model linear.joblib --row 59 --method shap --json", capsys)
+    result = json.loads(printed.out)
+    row, mean = table.iloc[59], table[["a", "b"]].mean()
+    assert (result["row"], result["point"]) == (59, {"a": row.a, "b": row.b})
+    assert result["values"] == pytest.approx({"a": 2 * (row.a - mean.a), "b": -3 * (row.b - mean.b)})
+    assert "The model does not take 'kind'." in printed.err
+    assert "decimal commas" in printed.err
+
+
+@pytest.mark.parametrize("method", ["anchor", "lime", "shap"])
+def test_each_method_explains_a_trained_model(table, capsys, method):
+    words = f"--target kind --train tree --row {table.a.idxmin()} --method {method}"
+    result = json.loads(explain(words + " --json", capsys).out)
+    assert (result["target"]["label"], result["point"]["a"]) == ("low", table.a.min())
+    assert "low" in explain(words, capsys).out
+
+
+def test_many_rows_are_csv_that_a_spreadsheet_will_not_run(table, capsys):
+    words = "--target kind --train tree --rows 7,2-4 --class =high"
+    lines = pd.read_csv(io.StringIO(explain(words, capsys).out))
+    assert lines["row"].tolist() == [7, 2, 3, 4]
+    assert set(lines["class"]) == {"'=high"}
+    assert lines["output"].tolist() == (table.a[[7, 2, 3, 4]] > 0).tolist()
+    records = json.loads(explain(words + " --json", capsys).out)
+    assert [record["values[a]"] for record in records] == pytest.approx(lines["values[a]"].tolist())
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--row 0", "Name the column to predict"),
+        ("--target knd --row 0", "Did you mean 'kind'"),
+        ("--model linear.joblib --row 60", "no row 60: the table's rows are 0 to 59"),
+        ("--model linear.joblib --row -1", "no row -1"),
+        ("--model linear.joblib --rows 5-2", "rising ranges"),
+        ("--model linear.joblib --rows 0-99999999999", "no row 99999999999"),
+        ("--model linear.joblib --rows 0,1 --budget 0", "2 of 2 rows failed, first row 0"),
+        ("--model absent.pkl --row 0", "Cannot read absent.pkl"),
+        ("--target kind --train tree --row 0 --class mid", "no class 'mid'"),
+    ],
+)
+def test_a_mistake_ends_with_its_cause(capsys, words, cause):
+    with pytest.raises(SystemExit, match=f"^whybox: .*{cause}"):
+        explain(words, capsys)
+
+
+def test_an_ambiguous_file_names_the_flags_that_settle_it(tmp_path, capsys):
+    (tmp_path / "rows.csv").write_text("day,y\n01/02/2024,1\n01/03/2024,2\n")
+    with pytest.raises(SystemExit, match="--day-first for 1 February 2024, or --month-first for 2 January"):
+        explain("--target y --row 0", capsys)
+    result = json.loads(explain("--target y --train tree --row 0 --json --day-first", capsys).out)
+    assert result["point"]["day (month)"] == 2
+
+
+def test_the_dashboard_is_given_the_scenario(table, monkeypatch, capsys):
+    calls = []
+    monkeypatch.setattr(server, "serve", lambda *where, own: calls.append((where, own)))
+    run([])
+    run(["rows.csv", "--model", "linear.joblib", "--port", "0", "--no-browser"])
+    assert calls[0] == (("127.0.0.1", 8050, True), None)
+    np.testing.assert_allclose(calls[1][1].answers, 2 * table.a - 3 * table.b, atol=1e-9)
+    with pytest.raises(SystemExit):
+        run(["--model", "linear.joblib"])
+    assert "--model needs a TABLE" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", [[], ["explain"]])
+def test_help_says_that_a_pickle_runs_code(capsys, command):
+    with pytest.raises(SystemExit):
+        run([*command, "--help"])
+    assert "pickle runs code" in " ".join(capsys.readouterr().out.split())
+
+
+def test_an_error_is_one_line_on_stderr_with_a_failing_status():
+    words = [sys.executable, "-m", "whybox.app", "explain", "absent.csv", "--row", "0", "--json"]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == "whybox: Cannot read absent.csv: No such file or directory.\n"

@@ -1,0 +1,51 @@
+"""Shapley values as a sentence and as a waterfall."""
+
+import numpy as np
+import pytest
+
+from whybox import BlackBox, shapley_values
+from whybox.components.figures.shap_result import Digits, accuracy_sentence, shapley_sentence, waterfall
+
+
+def linear(weights):
+    """Explains a row of ones against zeros, so that the values are the weights."""
+    box = BlackBox(lambda rows: rows @ np.array(weights, dtype=float), np.zeros((2, len(weights))))
+    return shapley_values(box, np.ones(len(weights)))
+
+
+def test_the_sentence_names_the_largest_effect_each_way():
+    assert shapley_sentence(linear([1, -4, 2])) == (
+        "The prediction is −1.000, against 0.000 averaged over all 2 rows. "
+        "x1 = 1 lowers it by 4.000. x2 = 1 raises it most, by 2.000."
+    )
+    assert shapley_sentence(linear([0, 0])).endswith("No feature clearly moves it.")
+    assert "0.00000300" in shapley_sentence(linear([1e-6, 2e-6]))
+
+
+def test_a_waterfall_is_unbroken_and_gathers_the_rest():
+    base, *steps, prediction = waterfall(linear(range(1, 11)), most=4).rows
+    assert [step.label for step in steps] == ["x9 = 1", "x8 = 1", "x7 = 1", "7 others"]
+    ends = [end for step in steps for end in (step.spans[0].start, step.spans[0].end)]
+    assert ends == pytest.approx([0, 10, 10, 19, 19, 27, 27, 55])
+    assert (base.value, prediction.value) == ("0.00", "55.00")
+
+
+def test_a_waterfall_fills_in_on_a_fixed_scale():
+    result = linear([3, -2, 1])
+    partial, whole = waterfall(result, upto=1), waterfall(result)
+    assert [row.value for row in partial.rows[1:-1]] == ["+3.000", "?", "?"]
+    assert (partial.low, partial.high) == (whole.low, whole.high)
+
+
+def test_accuracy_owns_up_to_a_sampled_background():
+    data = np.random.default_rng(0).normal(size=(1000, 2))
+    box = BlackBox(lambda rows: rows.sum(axis=1), data)
+    assert accuracy_sentence(shapley_values(box, data[0])) == "Exact"
+    assert accuracy_sentence(shapley_values(box, data[0], budget=300)).startswith(
+        "Exact for this sample, ±0."
+    )
+
+
+def test_digits_never_show_a_negative_zero():
+    assert (Digits(2).plain(-1e-9), Digits(2).signed(-1e-9)) == ("0.00", "+0.00")
+    assert Digits(1).difference(1, -2).split() == ["1.0", "−", "(−2.0)"]
