@@ -1,20 +1,20 @@
-"""Runs slow work in a bounded pool of threads, once per request, for as long as somebody is waiting.
+"""Runs work in a bounded number of threads, once per request, for as long as somebody is waiting.
 
-Threads, because a forked worker hangs once torch has run. All state is in the store, so a poll may reach
-any process.
+Threads, because a forked worker hangs once torch has run. Progress and results are in the store, so a poll
+may reach any process.
 """
 
 import logging
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import diskcache
 
 from ..explainers.progress import watching
+from .turns import Overloaded, Turns
 from .view import Pieces
 
 #: Given a way to publish what is ready, returns the whole.
@@ -24,6 +24,8 @@ Work = Callable[[Callable[[Pieces], None]], Pieces]
 LEASE_SECONDS = 10.0
 BEAT_SECONDS = 0.2
 RESULT_SECONDS = 24 * 3600
+#: A failure is kept only until those waiting have seen it, so that trying again really tries again.
+FAILURE_SECONDS = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -36,92 +38,108 @@ class Status:
     doing: str = "Working"
 
 
+@dataclass
+class _Job:
+    status: Status = field(default_factory=lambda: Status("working", doing="Waiting for a turn"))
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
 class Abandoned(BaseException):
     """Nobody waits for the job. Not an Exception, so that no handler on the way mistakes it for a fault."""
 
 
 class Jobs:
-    def __init__(self, store: diskcache.Cache, workers: int = 4, most_waiting: int = 200) -> None:
-        self._store = store
-        self._pool = ThreadPoolExecutor(workers, thread_name_prefix="whybox-job")
-        self._most_waiting = most_waiting
-        self._futures: dict[str, Future[None]] = {}
+    def __init__(self, store: diskcache.Cache, turns: Turns | None = None, most_waiting: int = 150) -> None:
+        self._store, self._turns, self._most_waiting = store, turns or Turns(), most_waiting
+        #: Those that run, or wait for their turn, in this process.
+        self._jobs: dict[str, _Job] = {}
         self._lock = threading.Lock()
         self._closed = False
 
     def poll(self, key: str, work: Work, viewer: str, patience: float = 0.4) -> Status:
         """Start the job if need be, and wait `patience` seconds for it. A viewer wants one at a time."""
-        self._store.set(("wants", viewer), key, expire=LEASE_SECONDS)
-        if result := self._result(key):
-            return result
-        with self._store.transact():
+        with self._lock, self._store.transact():
+            self._store.set(("wants", viewer), key, expire=LEASE_SECONDS)
+            if result := self._stored("result", key):
+                return result
             self._store.set(("viewers", key), {viewer, *self._viewers(key)}, expire=LEASE_SECONDS)
-        with self._lock:
-            if key not in self._futures and len(self._futures) >= self._most_waiting:
+            job = self._jobs.get(key)
+            if job is None and len(self._jobs) >= self._most_waiting:
                 return Status("busy")
-            if key not in self._futures and self._store.add(
-                ("status", key), Status("working"), LEASE_SECONDS
-            ):
-                self._futures[key] = self._pool.submit(self._run, key, work)
-            future = self._futures.get(key)
-        if future:
-            wait([future], patience)
-        else:
-            time.sleep(patience)
-        return self._result(key) or self._store.get(("status", key)) or Status("working")
+            if job is None and self._store.add(("status", key), Status("working"), LEASE_SECONDS):
+                job = self._jobs[key] = _Job()
+                # A daemon, so that Ctrl-C need not wait for a model to finish training.
+                threading.Thread(target=self._run, args=(key, job, work), daemon=True).start()
+        if job:
+            job.ended.wait(patience)
+            return job.status
+        return self._wait_for_another_process(key, time.monotonic() + patience)
 
     def leave(self, viewer: str) -> None:
         self._store.delete(("wants", viewer))
 
     def close(self) -> None:
-        self._closed = True
-        self._pool.shutdown(wait=False)
+        """Stop each job at its next model call, and let the next server take it up at once."""
+        with self._lock:
+            self._closed = True
+            for key in self._jobs:
+                self._store.delete(("status", key))
 
-    def _result(self, key: str) -> Status | None:
-        result: Status | None = self._store.get(("result", key))
-        return result
+    def _wait_for_another_process(self, key: str, deadline: float) -> Status:
+        while not (result := self._stored("result", key)) and time.monotonic() < deadline:
+            time.sleep(0.03)
+        return result or self._stored("status", key) or Status("working")
+
+    def _stored(self, kind: str, key: str) -> Status | None:
+        status: Status | None = self._store.get((kind, key))
+        return status
 
     def _viewers(self, key: str) -> list[str]:
         return [
             each for each in self._store.get(("viewers", key), ()) if self._store.get(("wants", each)) == key
         ]
 
-    def _run(self, key: str, work: Work) -> None:
-        status, last_beat = Status("working"), 0.0
-
-        def beat() -> None:
-            nonlocal last_beat
-            if self._closed or not self._viewers(key):
-                raise Abandoned
-            self._store.set(("status", key), status, expire=LEASE_SECONDS)
-            last_beat = time.monotonic()
-
-        def watch(done: float | None, doing: str | None) -> None:
-            nonlocal status
-            if done is not None or doing:
-                status = replace(
-                    status, done=None if done is None else float(done), doing=doing or status.doing
-                )
-            if doing or time.monotonic() - last_beat > BEAT_SECONDS:
-                beat()
-
-        def publish(pieces: Pieces) -> None:
-            nonlocal status
-            status = replace(status, pieces=pieces)
-            beat()
-
+    def _run(self, key: str, job: _Job, work: Work) -> None:
         try:
-            beat()
-            with watching(watch):
-                self._store.set(("result", key), Status("done", work(publish)), expire=RESULT_SECONDS)
+            job.status = Status("done", self._work(key, job, work))
         except Abandoned:
             pass
+        except Overloaded:
+            job.status = Status("busy")
         except Exception as error:
             log.exception("A view could not be drawn")
-            failure = Status("failed", status.pieces, doing=f"{type(error).__name__}: {error}")
-            # Kept only until those waiting have seen it, so that trying again really tries again.
-            self._store.set(("result", key), failure, expire=1.5)
+            job.status = Status("failed", job.status.pieces, doing=f"{type(error).__name__}: {error}")
+        finally:
+            job.ended.set()
+        try:
+            if job.status.state != "working":
+                seconds = RESULT_SECONDS if job.status.state == "done" else FAILURE_SECONDS
+                self._store.set(("result", key), job.status, expire=seconds)
         finally:
             with self._lock:
+                del self._jobs[key]
                 self._store.delete(("status", key))
-                del self._futures[key]
+
+    def _work(self, key: str, job: _Job, work: Work) -> Pieces:
+        # Most jobs end before their first beat, and so never write their progress.
+        last_beat = time.monotonic()
+
+        def watch(done: float | None, doing: str | None) -> None:
+            nonlocal last_beat
+            if done is not None or doing:
+                share = None if done is None else float(done)
+                job.status = replace(job.status, done=share, doing=doing or job.status.doing)
+            if time.monotonic() - last_beat > BEAT_SECONDS:
+                if self._closed or not self._viewers(key):
+                    raise Abandoned
+                self._store.set(("status", key), job.status, expire=LEASE_SECONDS)
+                last_beat = time.monotonic()
+            give_way()
+
+        def publish(pieces: Pieces) -> None:
+            job.status = replace(job.status, pieces=pieces)
+            watch(None, None)
+
+        with self._turns.take() as give_way, watching(watch):
+            watch(None, "Working")
+            return work(publish)

@@ -8,6 +8,8 @@ import threading
 import webbrowser
 from typing import Any
 
+import flask
+from threadpoolctl import threadpool_limits
 from waitress import wasyncore
 from waitress.server import create_server
 
@@ -23,7 +25,20 @@ def serve(host: str, port: int, open_browser: bool, own: Scenario | None = None)
     """Serve until interrupted. Port 0 takes any free port. Every page opens on `own`, if it is given."""
     dashboard = Dashboard(host, port, own)
     dashboard.announce(open_browser)
+    _share_the_cores()
     dashboard.run()
+
+
+def wsgi_app() -> flask.Flask:
+    """For another server, such as gunicorn. It answers to any IP address and the names in WHYBOX_HOSTS."""
+    _share_the_cores()
+    server: flask.Flask = create_app(any_address=True).server
+    return server
+
+
+def _share_the_cores() -> None:
+    """BLAS's threads spin while they wait for each other, which starves the other requests."""
+    threadpool_limits(1, "blas")
 
 
 class Dashboard:
@@ -42,7 +57,7 @@ class Dashboard:
             self._app.server,
             self._channels,
             sockets=[listener],
-            threads=16,
+            threads=48,
             connection_limit=1000,
             asyncore_use_poll=True,
             # Refused on its headers: waitress would otherwise spool a whole body before the app saw it.
@@ -50,7 +65,8 @@ class Dashboard:
         )
         self._thread = threading.Thread(target=self.run, name="whybox", daemon=True)
         name = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-        self.url = f"http://{name}:{port}/" + "images" * isinstance(own, ImageScenario)
+        first_page = "images" * isinstance(own, ImageScenario)
+        self.url = f"http://{name}:{port}{self._app.config.routes_pathname_prefix}{first_page}"
 
     def __repr__(self) -> str:
         return f"<whybox at {self.url}>" if self._channels else "<whybox, closed>"

@@ -12,13 +12,14 @@ import { search, setScopes } from "./url.mjs";
 
 const SLOW_MS = 700;
 const SILENCE_MS = 5000;
+const BUSY_MS = 4000;
 
 const viewer = crypto.getRandomValues(new Uint32Array(4)).join("-");
 const tools = new Map();
 let page = null;
 let ticket = 0;
 let asked = null;
-let slowTimer, silenceTimer;
+let slowTimer, retryTimer;
 
 const setState = (state) => (document.body.dataset.state = state);
 const isWaiting = () => ["working", "quiet"].includes(document.body.dataset.state);
@@ -34,8 +35,8 @@ function say(text, done = null) {
 
 function poll() {
   send({ path: page.path, search: asked, have: heldDigests() });
-  clearTimeout(silenceTimer);
-  silenceTimer = setTimeout(() => {
+  clearTimeout(retryTimer);
+  retryTimer = setTimeout(() => {
     say("The server is not answering. Still trying…");
     poll();
   }, SILENCE_MS);
@@ -43,7 +44,7 @@ function poll() {
 
 function stopWaiting(state) {
   clearTimeout(slowTimer);
-  clearTimeout(silenceTimer);
+  clearTimeout(retryTimer);
   document.body.classList.remove("slow");
   setState(state);
   paintSoon();
@@ -97,7 +98,10 @@ export async function received(text) {
   }
   if (!whole) {
     stopWaiting("stopped");
-    return say(response.state === "busy" ? "The server is busy." : `This could not be drawn. ${response.doing}`);
+    if (response.state !== "busy") return say(`This could not be drawn. ${response.doing}`);
+    // At a random moment, so that a class does not come back all at once.
+    retryTimer = setTimeout(request, BUSY_MS * (1 + Math.random()));
+    return say("The server is busy. Trying again shortly.");
   }
   if (!isDragging() && asked === search()) clearLive();
   loadStory();

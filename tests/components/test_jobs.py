@@ -3,7 +3,9 @@ import threading
 import diskcache
 import pytest
 
-from whybox.components.jobs import Jobs
+from whybox.components.jobs import Jobs, Status
+from whybox.components.store import MemoryStore
+from whybox.components.turns import Turns
 from whybox.explainers.progress import report
 
 PIECES = {"text:answer": ("digest", b'"42"')}
@@ -39,7 +41,8 @@ def test_two_workers_compute_one_request_once(new_jobs):
     first, second, work = new_jobs(), new_jobs(), Gate()
     first.poll("key", work, "ann", 0)
     assert work.started.wait(10)
-    status = second.poll("key", work, "bob", 0)
+    while (status := second.poll("key", work, "bob", 0.05)).done is None:
+        assert work.runs == 1
     assert (status.state, status.done, status.doing) == ("working", 0.5, "Counting")
     work.open.set()
     assert first.poll("key", work, "ann", 10).pieces == second.poll("key", work, "bob").pieces == PIECES
@@ -56,12 +59,6 @@ def test_a_job_stops_only_when_its_last_viewer_has_left(new_jobs):
     assert work.ended.wait(10)
 
 
-def test_a_long_job_does_not_hold_up_a_short_one(new_jobs):
-    jobs = new_jobs()
-    jobs.poll("long", Gate(), "ann", 0)
-    assert jobs.poll("short", lambda publish: PIECES, "bob", 10).state == "done"
-
-
 def test_overload_is_said(new_jobs):
     jobs = new_jobs(most_waiting=1)
     jobs.poll("first", Gate(), "ann", 0)
@@ -71,3 +68,39 @@ def test_overload_is_said(new_jobs):
 def test_a_fault_is_named(new_jobs):
     status = new_jobs().poll("key", lambda publish: 1 / 0, "ann", 10)
     assert (status.state, status.doing) == ("failed", "ZeroDivisionError: division by zero")
+
+
+def test_a_short_job_runs_however_many_slow_ones_do(new_jobs):
+    jobs, slow = new_jobs(turns=Turns(slow_after=0.05)), [Gate() for _ in range(8)]
+    for number, work in enumerate(slow):
+        jobs.poll(f"slow {number}", work, f"viewer {number}", 0)
+    assert all(work.started.wait(10) for work in slow)
+    assert jobs.poll("short", lambda publish: PIECES, "bob", 10).state == "done"
+    assert not any(work.ended.is_set() for work in slow)
+
+
+def test_the_newest_slow_job_is_turned_away_and_the_others_finish(new_jobs):
+    jobs, first = new_jobs(turns=Turns(most_slow=1, slow_after=0.05)), Gate()
+    jobs.poll("first", first, "ann", 0)
+    assert first.started.wait(10)
+    assert jobs.poll("second", Gate(), "bob", 10).state == "busy"
+    first.open.set()
+    assert jobs.poll("first", first, "ann", 10).state == "done"
+
+
+def test_a_job_waits_for_its_turn_and_never_runs_if_its_viewer_leaves(new_jobs):
+    jobs, first, second = new_jobs(turns=Turns(1, slow_after=60)), Gate(), Gate()
+    jobs.poll("first", first, "ann", 0)
+    assert first.started.wait(10)
+    assert jobs.poll("second", second, "bob", 0.3).doing == "Waiting for a turn"
+    jobs.leave("bob")
+    first.open.set()
+    assert jobs.poll("third", lambda publish: PIECES, "cy", 10).state == "done"
+    assert second.runs == 0
+
+
+def test_the_memory_store_drops_the_oldest_at_its_limit():
+    store, result = MemoryStore(most_bytes=10_000), Status("done", {"text:a": ("digest", b"x" * 3000)})
+    for number in range(10):
+        store.set(number, result, 60)
+    assert [number for number in range(10) if store.get(number)] == [8, 9]

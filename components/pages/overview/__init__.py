@@ -136,7 +136,7 @@ def _draw_flip(view: View, stage: Stage, flip: Flip | None) -> None:
         height = (
             _output(subject, flip) if stage.y.index is None else stage.y.position(flip.codes[stage.y.index])
         )
-        view.mark("flip-path", Line([stage.point[0], x], [stage.point[1], float(height)], color=GOOD, z=6))
+        view.mark("flip-path", Line([stage.point[0], x], [stage.point[1], float(height)], color=GOOD, z=4))
         view.mark("flip-end", Dots([x], [float(height)], 6.0, hollow=True, color=GOOD, z=6))
 
 

@@ -40,7 +40,7 @@ def agreement(trio: Trio) -> Text:
     shared = next((name for name in shapley if name in lime), None)
     if shared is None:
         kept = [name for name in (lime[0], shapley[0]) if name in held]
-        holds = {0: "neither", 1: f"only {''.join(kept)}", 2: "both"}[len(kept)]
+        holds = {0: "neither", 1: f"{''.join(kept)} but not the other", 2: "both"}[len(kept)]
         return [
             ("They differ, as they answer different questions. ", "strong"),
             "LIME asks what a change from here would do, and finds ",

@@ -32,8 +32,8 @@ def trio_of(subject: Subject, label: Hashable | None) -> Trio:
     """LIME and Shapley explain the class `label`; an anchor is always of the model's own answer."""
     report(0.1, "Searching for an anchor")
     with quietly():
-        search = "brute" if len(subject.point) == 1 else "beam"
-        anchor = run_search(subject, read_options(Query(""), subject), search)
+        search = ("brute", tuple(subject.box.schema.names)) if len(subject.point) == 1 else ("beam", ())
+        anchor = run_search(subject, read_options(Query(""), subject), *search)
     report(0.5, "Fitting LIME")
     with quietly():
         lime = explain(subject, opening_settings(subject), label)

@@ -117,7 +117,7 @@ def _finding(study: Study) -> Text:
     anchor, naive, threshold = map(study.score, USERS)
     always: list[Any] = [
         "Trusting LIME everywhere, the user is right ",
-        (f"{naive.precision.mean:.0%}", "strong"),
+        (f"{naive.precision.mean:.1%}", "strong"),
         " of the time. ",
     ]
     if math.isnan(anchor.precision.mean):
@@ -130,7 +130,7 @@ def _finding(study: Study) -> Text:
     return [
         *always,
         "With an anchor they are right ",
-        (f"{anchor.precision.mean:.0%}", "strong"),
+        (f"{anchor.precision.mean:.1%}", "strong"),
         f" of the time, on the {anchor.coverage.mean:.1%} of rows that it covers. {matched}",
     ]
 
