@@ -10,6 +10,7 @@ from dash import Dash, dcc
 from ..datasets.image_scenario import ImageScenario
 from ..datasets.scenario import Scenario
 from .delivery import register_views
+from .export import register_export
 from .hosts import LOOPBACK_NAMES, guard_hosts
 from .jobs import Jobs
 from .own.recipe import forget_tables
@@ -81,6 +82,7 @@ def create_app(
 
     register_uploads(app.server, app.config.routes_pathname_prefix, forget)
     register_row_table(app)
+    register_export(app)
     return app
 
 

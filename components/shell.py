@@ -7,7 +7,9 @@ import dash
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from .export import export_menu
 from .page import Page
+from .presenter import presenter_parts
 from .row_table import row_table
 from .theme import MANTINE_THEME
 from .widgets import attributes, card, page_link
@@ -18,16 +20,17 @@ def shell(pages: Sequence[Page]) -> Any:
         lightIcon="☀", darkIcon="☾", variant="default", size=34, **attributes(aria_label="Light or dark")
     )
     copy_link = html.Button("Copy link", id="copy-link", className="button")
+    present = html.Button("Present", id="present", className="button")
     header = html.Header(
         [
             page_link("/", "whybox", "brand"),
             html.Nav([page_link(page.path, page.name) for page in pages]),
-            html.Div([copy_link, scheme], className="header-actions"),
+            html.Div([copy_link, export_menu(), present, scheme], className="header-actions"),
         ]
     )
     stores = [dcc.Store(id="view-request"), dcc.Store(id="view-response")]
     return dmc.MantineProvider(
-        [header, html.Main(dash.page_container), row_table(), *stores],
+        [header, html.Main(dash.page_container), row_table(), *presenter_parts(), *stores],
         theme=MANTINE_THEME,
         defaultColorScheme="auto",
     )

@@ -18,6 +18,8 @@ export function resolve(color) {
 
 export const classColor = (index) => resolve(`var(--class-${index % 10})`);
 
+const channels = (hex) => hex.match(/\w\w/g).map((pair) => Number.parseInt(pair, 16));
+
 /** The colours along a scale, from low to high. */
 export const shades = (scale) =>
   remembered(scale, () => {
@@ -28,6 +30,7 @@ export const shades = (scale) =>
     return Array.from({ length: SHADES }, (_, index) => {
       const at = (index / (SHADES - 1)) * (stops.length - 1);
       const low = Math.min(Math.floor(at), stops.length - 2);
-      return `color-mix(in srgb, ${stops[low]}, ${stops[low + 1]} ${(at - low) * 100}%)`;
+      const [from, to] = [channels(stops[low]), channels(stops[low + 1])];
+      return `rgb(${from.map((level, channel) => Math.round(level + (to[channel] - level) * (at - low)))})`;
     });
   });

@@ -9,15 +9,22 @@ export function element(tag, className, parent) {
   return made;
 }
 
+export function vector(tag, parent, attributes = {}) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  parent?.append(made);
+  return made;
+}
+
 /** Text as `story.Text` gives it: a string, or pieces that are strings or [text, "strong" or a colour]. */
 export function fillText(target, text) {
   const pieces = Array.isArray(text) ? text : [text];
   target.replaceChildren(
     ...pieces.map((piece) => {
       if (!Array.isArray(piece)) return piece;
-      const strong = element("strong");
+      const strong = element("strong", piece[1] === "strong" ? "" : "tinted");
       strong.textContent = piece[0];
-      if (piece[1] !== "strong") strong.style.color = piece[1];
+      if (strong.className) strong.style.setProperty("--tint", piece[1]);
       return strong;
     }),
   );

@@ -47,12 +47,15 @@ function build(overlay, id, measure) {
   handle.onpointerdown = (event) => {
     const [area, { x, y }] = [measure(), mark(id)];
     const [px, py] = [clamp(area.px(x), 0, area.width), clamp(area.py(y), 0, area.height)];
-    grab = { x: event.clientX - px, y: event.clientY - py };
+    const [atX, atY] = area.at(event);
+    grab = { x: atX - px, y: atY - py };
     handle.setPointerCapture(event.pointerId);
   };
   handle.onpointermove = (event) => {
     const area = grab && measure();
-    if (area) move(id, area, area.x(event.clientX - grab.x), area.y(event.clientY - grab.y));
+    if (!area) return;
+    const [atX, atY] = area.at(event);
+    move(id, area, area.x(atX - grab.x), area.y(atY - grab.y));
   };
   handle.onlostpointercapture = () => {
     grab = null;

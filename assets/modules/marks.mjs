@@ -1,4 +1,4 @@
-// Draws the marks of components/marks.py on a canvas.
+// Draws the marks of components/marks.py with a canvas's pen, or with one that writes SVG (export/pen.mjs).
 import { classColor, palette, resolve, shades } from "./colors.mjs";
 import { clamp, outdated } from "./dom.mjs";
 
@@ -47,6 +47,12 @@ function paintDots(pen, area, { x, y, size, group, shade, scale, color, outline,
 const layers = new Map();
 
 function Dots(pen, area, dots) {
+  if (dots.clip) {
+    traceRect(pen, area, ...dots.clip);
+    pen.clip();
+  }
+  // A pen that writes SVG has no pixels to copy.
+  if (!pen.canvas) return paintDots(pen, area, dots);
   if (!layers.has(dots.name)) layers.set(dots.name, document.createElement("canvas"));
   const layer = layers.get(dots.name);
   const { alpha, clip, ...rest } = dots;
@@ -55,10 +61,6 @@ function Dots(pen, area, dots) {
     const layerPen = layer.getContext("2d");
     layerPen.setTransform(pen.getTransform());
     paintDots(layerPen, area, dots);
-  }
-  if (clip) {
-    traceRect(pen, area, ...clip);
-    pen.clip();
   }
   pen.resetTransform();
   pen.drawImage(layer, 0, 0);

@@ -15,7 +15,7 @@ export function paintSoon() {
   scheduled = true;
 }
 
-function paint() {
+export function paint() {
   scheduled = false;
   if (isGliding()) paintSoon();
   for (const surface of document.querySelectorAll(".surface")) drawSurface(surface, resizes);

@@ -11,9 +11,13 @@ import { hideTip, showTip } from "./tooltip.mjs";
 import { change } from "./url.mjs";
 
 const REACH = 10;
+const FINGER_REACH = 18;
 const STALE_ALPHA = 0.3;
 
-/** The plot area of a surface, and the maps between its pixels and its data. Null if it has no fixed axes. */
+/**
+ * The plot area of a surface, and the maps between its pixels and its data. Null if it has no fixed axes.
+ * `scale` is how far a CSS transform enlarges it, and `at(event)` a pointer's place in its own pixels.
+ */
 export function plotArea(id) {
   const layout = pieces.figure.get(id)?.layout;
   const surface = byId(id);
@@ -22,9 +26,12 @@ export function plotArea(id) {
   const bounds = surface.getBoundingClientRect();
   const [width, height] = [surface.clientWidth - l - r, surface.clientHeight - t - b];
   const [[x0, x1], [y0, y1]] = [layout.xaxis.range, layout.yaxis.range];
+  const scale = Math.round((100 * bounds.width) / surface.offsetWidth) / 100 || 1;
+  const [left, top] = [bounds.left + l * scale, bounds.top + t * scale];
   return {
     key: [width, height, x0, x1, y0, y1].join(),
-    ...{ width, height, x0, x1, y0, y1, left: bounds.left + l, top: bounds.top + t, inset: { left: l, top: t } },
+    ...{ width, height, x0, x1, y0, y1, left, top, scale, inset: { left: l, top: t } },
+    at: ({ clientX, clientY }) => [(clientX - left) / scale, (clientY - top) / scale],
     px: (x) => ((x - x0) / (x1 - x0)) * width,
     py: (y) => ((y1 - y) / (y1 - y0)) * height,
     x: (px) => x0 + (px / width) * (x1 - x0),
@@ -36,10 +43,11 @@ export function plotArea(id) {
 export function dotAt(name, event) {
   const dots = mark(name);
   const area = plotArea(dots.surface);
-  let [nearest, least] = [-1, REACH];
-  for (let index = 0; area && dots.alpha && index < (dots.count ?? dots.x.length); index++) {
-    const across = area.left + area.px(dots.x[index]) - event.clientX;
-    const distance = Math.hypot(across, area.top + area.py(dots.y[index]) - event.clientY);
+  if (!area || !dots.alpha) return -1;
+  const [x, y] = area.at(event);
+  let [nearest, least] = [-1, event.pointerType === "touch" ? FINGER_REACH : REACH];
+  for (let index = 0; index < (dots.count ?? dots.x.length); index++) {
+    const distance = Math.hypot(area.px(dots.x[index]) - x, area.py(dots.y[index]) - y);
     if (distance < least && (!dots.only || dots.only[index])) [nearest, least] = [index, distance];
   }
   return nearest;
@@ -75,6 +83,13 @@ function build(surface, resizes) {
   });
 }
 
+/** The marks of a surface as they are now, the lowest first. */
+export const marksOn = (id) =>
+  markNames()
+    .filter((name) => pieces.mark.get(name).surface === id)
+    .map((name) => ({ name, ...mark(name) }))
+    .sort((a, b) => a.z - b.z);
+
 export function drawSurface(surface, resizes) {
   if (!surface.firstChild) build(surface, resizes);
   if (!surface.clientWidth) return;
@@ -85,21 +100,19 @@ export function drawSurface(surface, resizes) {
   if (overlay.hidden) return;
 
   const stale = ["working", "stopped"].includes(document.body.dataset.state);
-  const marks = markNames()
-    .filter((name) => pieces.mark.get(name).surface === surface.id)
-    .map((name) => ({ name, ...mark(name) }))
-    .sort((a, b) => a.z - b.z);
-  if (!outdated(overlay, area.key, palette(), stale, ...marks.flatMap(Object.values))) return;
+  const marks = marksOn(surface.id);
+  const density = devicePixelRatio * area.scale;
+  if (!outdated(overlay, area.key, density, palette(), stale, ...marks.flatMap(Object.values))) return;
   for (const each of marks) each.alpha *= stale && each.goes_stale ? STALE_ALPHA : 1;
 
   const { width, height, inset } = area;
   overlay.style.cssText = `left:${inset.left}px;top:${inset.top}px;width:${width}px;height:${height}px`;
   const canvas = overlay.firstChild;
-  if (outdated(canvas, width, height, devicePixelRatio)) {
-    Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  if (outdated(canvas, width, height, density)) {
+    Object.assign(canvas, { width: width * density, height: height * density });
   }
   const pen = canvas.getContext("2d");
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.setTransform(density, 0, 0, density, 0, 0);
   pen.clearRect(0, 0, width, height);
   for (const each of marks) if (each.alpha > 0 && each.kind !== "Handle") drawMark(pen, area, each);
   drawHandles(overlay, area, marks.filter((each) => each.kind === "Handle"), () => plotArea(surface.id));
