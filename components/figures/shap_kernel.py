@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...explainers.arrays import Bools, Floats
-from ...explainers.shapley import Checkpoint, log10_kernel
+from ...explainers.lime.surrogate import Z95
+from ...explainers.shapley import Checkpoint, log10_kernel, log10_lime_kernel
 from ..theme import ACCENT, MUTED
 from .base import Figure, axis, chart
-from .shap_result import Z95
 
 MOST_CURVE_POINTS = 300
 MOST_GRID_PLAYERS = 30
@@ -39,11 +39,6 @@ def kernel_figure(players: int) -> Figure:
     x = size_axis(players)
     y = axis("", (-1.06 * depth, 0.08 * depth), **labels)
     return chart(traces, x, y, (2, 12, 36, 34 + 5 * len(str(depth))), hovermode="closest")
-
-
-def log10_lime_kernel(players: int) -> Floats:
-    """LIME's default exp(−D² / σ²) for sizes 1 … M − 1: D² counts the absent, and σ² = 2 · 0.75² · M."""
-    return np.asarray(-np.arange(players - 1, 0, -1) / (2 * 0.75**2 * players) / math.log(10))
 
 
 def kernel_remark(players: int) -> str:

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...explainers.features import short_number
+from ...explainers.lime.surrogate import Z95
 from ...explainers.shapley import ShapleyValues
 from ..bars import Bar, Bars, Span
 from ..theme import signed_color
 
-#: Standard errors on each side of a 95% interval.
-Z95 = 1.96
+#: The tooltip of "others" names this many of them.
+MOST_NAMED = 15
 
 Pieces = list[str | tuple[str, str]]
 
@@ -30,7 +31,7 @@ class Digits:
 
     @classmethod
     def of(cls, result: ShapleyValues) -> "Digits":
-        return cls.fitting(result.base_value, result.prediction, *result.values)
+        return cls.fitting(result.base_value, result.prediction, *result.values.tolist())
 
     def plain(self, value: float) -> str:
         return f"{value:z,.{self.decimals}f}".replace("-", "−")
@@ -54,11 +55,19 @@ class Step:
     margin: float = 0.0
     #: Whether it gathers several players.
     is_rest: bool = False
+    #: The tooltip; the label by default.
+    hint: str = ""
 
 
 def ranking(result: ShapleyValues) -> list[str]:
     """The players, the largest effect first."""
-    return list(result.values.abs().sort_values(ascending=False, kind="stable").index)
+    values = _by_name(result)
+    return sorted(values, key=lambda name: -abs(values[name]))
+
+
+def _by_name(result: ShapleyValues) -> dict[str, float]:
+    """Pandas takes far longer to look a value up."""
+    return dict(zip(result.values.index.tolist(), result.values.tolist(), strict=True))
 
 
 def player_label(result: ShapleyValues, name: str) -> str:
@@ -72,13 +81,13 @@ def player_label(result: ShapleyValues, name: str) -> str:
 
 def margins(result: ShapleyValues) -> dict[str, float]:
     """Half of each 95% interval, from sampling coalitions and, where it is known, the background."""
-    both = Z95 * np.hypot(result.stderr, result.background_stderr.fillna(0))
-    return dict(zip(result.values.index, map(float, both), strict=True))
+    both = Z95 * np.hypot(result.stderr.to_numpy(), np.nan_to_num(result.background_stderr.to_numpy()))
+    return dict(zip(result.values.index.tolist(), both.tolist(), strict=True))
 
 
 def sentence_pieces(result: ShapleyValues) -> Pieces:
     """The result in plain words, with emphasis, for `View.text`."""
-    digits, margin = Digits.of(result), margins(result)
+    digits, margin, values = Digits.of(result), margins(result), _by_name(result)
     over = "averaged over" if result.background.rows > 1 else "for"
     pieces: Pieces = [
         f"{result.quantity[0].upper()}{result.quantity[1:]} is ",
@@ -86,18 +95,17 @@ def sentence_pieces(result: ShapleyValues) -> Pieces:
         f", against {digits.plain(result.base_value)} {over} {result.background.name}.",
     ]
     visible = 0.5 * 10.0**-digits.decimals
-    clear = [name for name in ranking(result) if abs(result.values[name]) > max(margin[name], visible)]
-    raising = [name for name in clear if result.values[name] > 0]
-    lowering = [name for name in clear if result.values[name] < 0]
+    clear = [name for name in ranking(result) if abs(values[name]) > max(margin[name], visible)]
+    raising = [name for name in clear if values[name] > 0]
+    lowering = [name for name in clear if values[name] < 0]
     for name in (name for name in clear if name in raising[:1] + lowering[:1]):
         verb, alike = ("raises", raising) if name in raising else ("lowers", lowering)
-        value = float(result.values[name])
         pieces += [
             " ",
             (player_label(result, name), "strong"),
             f" {verb} it{' most,' * (len(alike) > 1)} by ",
         ]
-        pieces += [(digits.plain(abs(value)), signed_color(value)), "."]
+        pieces += [(digits.plain(abs(values[name])), signed_color(values[name])), "."]
     return pieces if clear else [*pieces, " No feature clearly moves it."]
 
 
@@ -123,15 +131,23 @@ def accuracy_sentence(result: ShapleyValues) -> str:
 
 def waterfall_steps(result: ShapleyValues, most: int = 7) -> list[Step]:
     """At most `most` steps, the largest first. The last gathers any players left over."""
-    names, margin = ranking(result), margins(result)
+    names, margin, values = ranking(result), margins(result), _by_name(result)
     shown = names if len(names) <= most else names[: most - 1]
-    steps = [Step(player_label(result, name), float(result.values[name]), margin[name]) for name in shown]
-    rest = names[len(shown) :]
-    return (
-        [*steps, Step(f"{len(rest)} others", float(result.values[rest].sum()), is_rest=True)]
-        if rest
-        else steps
-    )
+    digits = Digits.of(result)
+
+    def told(name: str) -> str:
+        return digits.signed(values[name]) + (f" ± {digits.plain(margin[name])}" if margin[name] else "")
+
+    labels = {name: player_label(result, name) for name in shown}
+    steps = [
+        Step(label, values[name], margin[name], hint=f"{label}: {told(name)}")
+        for name, label in labels.items()
+    ]
+    if rest := names[len(shown) :]:
+        listed = [f"{name} {told(name)}" for name in rest[:MOST_NAMED]] + ["…"] * (len(rest) > MOST_NAMED)
+        change = sum(values[name] for name in rest)
+        steps.append(Step(f"{len(rest)} others", change, is_rest=True, hint="; ".join(listed)))
+    return steps
 
 
 def waterfall(result: ShapleyValues, most: int = 7, upto: int | None = None) -> Bars:
@@ -144,20 +160,17 @@ def cascade(base: float, steps: Sequence[Step], digits: Digits, upto: int | None
     levels = (base + np.cumsum([0.0, *(step.change for step in steps)])).tolist()
     meaning = "Base value: the model's average answer over the background"
     rows = [Bar("Base value", (), digits.plain(base), dot=base, state="strong", hint=meaning)]
-    reach = [base]
+    reach, smudge = [base], 0.01 * (max(levels) - min(levels))
     for number, (step, start, end) in enumerate(zip(steps, levels, levels[1:], strict=False), 1):
         reach += [end - step.margin, end + step.margin]
         if upto is not None and number > upto:
             rows.append(Bar(step.label, [Span(start, start, "transparent")], "?", state="muted"))
             continue
         # A narrower interval would be only a smudge.
-        whisker = (end - step.margin, end + step.margin) if step.margin > 0.01 * np.ptp(levels) else None
+        whisker = (end - step.margin, end + step.margin) if step.margin > smudge else None
         span = Span(start, end, signed_color(step.change))
-        rows.append(
-            Bar(
-                step.label, [span], digits.signed(step.change), whisker, state="lit" if number == upto else ""
-            )
-        )
+        bar = Bar(step.label, [span], digits.signed(step.change), whisker, hint=step.hint)
+        rows.append(replace(bar, state="lit") if number == upto else bar)
     rows.append(Bar("Prediction", (), digits.plain(levels[-1]), dot=levels[-1], state="strong"))
     pad = 0.03 * (max(reach) - min(reach)) or 1.0
     return Bars(rows, [base, levels[-1]], min(reach) - pad, max(reach) + pad, label_share=0.5)

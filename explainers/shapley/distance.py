@@ -1,11 +1,15 @@
 """How far rows lie from the real ones: the cost of assuming that features are independent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..blackbox import BlackBox
+from ..features import Feature
 from .game import pieces
 
 #: Larger data is stood for by this many evenly spaced rows.
@@ -14,6 +18,8 @@ MOST_REAL_ROWS = 5_000
 MOST_CATEGORIES = 32
 #: A row is far when it is further from real data than this share of real rows are from each other.
 FAR_QUANTILE = 0.99
+#: In more dimensions a k-d tree is slower than comparing with every row.
+MOST_TREE_DIMENSIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +38,20 @@ class Remoteness:
         return self.distances > self.limit
 
 
-def remoteness(box: BlackBox, codes: Floats) -> Remoteness:
-    """How far each of these rows, such as `game.hybrids(coalition)`, is from the data. Calls no model."""
-    real = box.memo("shapley real rows", lambda: np.unique(embedded(box, thinned(box.reference)), axis=0))
-    apart = box.memo("shapley real distances", lambda: _distances(real, real, min(1, len(real) - 1)))
-    # Rounding must not make a row far that lies exactly as far out as the real ones.
-    limit = float(np.quantile(apart, FAR_QUANTILE)) + 1e-6
-    parts = [_distances(embedded(box, codes[piece]), real, 0) for piece in pieces(len(codes), real.shape[1])]
-    return Remoteness(np.concatenate([np.empty(0), *parts]), apart, limit)
+def remoteness(box: BlackBox, codes: Floats, sources: Ints | None = None) -> Remoteness:
+    """How far each of these rows, such as `game.hybrids(coalition)`, is from the data. Calls no model.
+
+    `sources` are the positions of the real rows that they were made from, which thinning may have left out.
+    """
+    real: _RealRows = box.memo("shapley real rows", lambda: _RealRows(embedded(box, thinned(box.reference))))
+    distances = np.empty(len(codes))
+    for piece in pieces(len(codes), real.rows.shape[1]):
+        points = embedded(box, codes[piece])
+        distances[piece] = real.distances(points)
+        if sources is not None and len(box.reference) > MOST_REAL_ROWS:
+            moved = np.linalg.norm(points - embedded(box, box.reference[sources[piece]]), axis=1)
+            distances[piece] = np.minimum(distances[piece], moved)
+    return Remoteness(distances, real.apart, real.limit)
 
 
 def thinned(rows: Floats) -> Floats:
@@ -48,20 +60,10 @@ def thinned(rows: Floats) -> Floats:
 
 def embedded(box: BlackBox, codes: Floats) -> Floats:
     """Coordinates in which Euclidean distance is the distance of `Remoteness`."""
-    columns = []
-    for feature, real, values in zip(box.features, thinned(box.reference).T, codes.T, strict=True):
-        if feature.is_categorical:
-            levels, counts = np.unique(np.nan_to_num(real, nan=-1), return_counts=True)
-            common = levels[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]]
-            flags = np.nan_to_num(values, nan=-1)[:, None] == common
-            columns.append(np.column_stack([flags, ~flags.any(axis=1)]) * np.sqrt(0.5))
-            continue
-        present = real[~np.isnan(real)]
-        centre, spread = (present.mean(), present.std()) if len(present) else (0, 1)
-        columns.append(np.nan_to_num((values - centre) / (spread or 1)))
-        if len(present) < len(real):
-            columns.append(np.isnan(values))
-    return np.column_stack(columns)
+    embeddings = box.memo(
+        "shapley embeddings", lambda: list(map(_embedding, box.features, thinned(box.reference).T))
+    )
+    return np.column_stack([embed(values) for embed, values in zip(embeddings, codes.T, strict=True)])
 
 
 def squared_distances(points: Floats, others: Floats) -> Floats:
@@ -69,9 +71,48 @@ def squared_distances(points: Floats, others: Floats) -> Floats:
     return np.maximum(squares, 0)
 
 
-def _distances(points: Floats, real: Floats, rank: int) -> Floats:
-    """To the nearest real row, or for `rank` 1 the second nearest."""
-    nearest = np.empty(len(points))
-    for piece in pieces(len(points), len(real)):
-        nearest[piece] = np.partition(squared_distances(points[piece], real), rank, axis=1)[:, rank]
-    return np.sqrt(nearest)
+def _embedding(feature: Feature, real: Floats) -> Callable[[Floats], Floats]:
+    """From a feature's codes to its one or more coordinates."""
+    if feature.is_categorical:
+        levels, counts = np.unique(np.nan_to_num(real, nan=-1), return_counts=True)
+        return partial(_flags, levels[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
+    present = real[~np.isnan(real)]
+    centre, spread = (present.mean(), present.std()) if len(present) else (0, 1)
+    return partial(_standardised, centre, spread or 1, len(present) < len(real))
+
+
+def _flags(common: Floats, values: Floats) -> Floats:
+    flags = np.nan_to_num(values, nan=-1)[:, None] == common
+    scaled: Floats = np.column_stack([flags, ~flags.any(axis=1)]) * np.sqrt(0.5)
+    return scaled
+
+
+def _standardised(centre: float, spread: float, has_blanks: bool, values: Floats) -> Floats:
+    blank = np.isnan(values)
+    scores = np.where(blank, 0, (values - centre) / spread)
+    return np.column_stack([scores, blank]) if has_blanks else scores
+
+
+class _RealRows:
+    """All that does not depend on the rows asked about."""
+
+    def __init__(self, rows: Floats) -> None:
+        self.rows = np.unique(rows, axis=0)
+        self._tree = KDTree(self.rows) if rows.shape[1] <= MOST_TREE_DIMENSIONS else None
+        self.apart = self.distances(self.rows, skip_own=len(self.rows) > 1)
+        # Rounding must not make a row far that lies exactly as far out as the real ones.
+        self.limit = float(np.quantile(self.apart, FAR_QUANTILE)) + 1e-6
+
+    def distances(self, points: Floats, skip_own: bool = False) -> Floats:
+        """To the nearest real row. With `skip_own` the points are the real rows: to the nearest other."""
+        if self._tree is not None:
+            return np.asarray(self._tree.query(points, [1 + skip_own])[0])[:, 0]
+        nearest, halves = np.empty(len(points), np.intp), (self.rows**2).sum(axis=1) / 2
+        for piece in pieces(len(points), 8 * len(self.rows)):
+            closeness = points[piece] @ self.rows.T
+            closeness -= halves
+            if skip_own:
+                np.fill_diagonal(closeness[:, piece], -np.inf)
+            nearest[piece] = closeness.argmax(axis=1)
+        distances: Floats = np.linalg.norm(points - self.rows[nearest], axis=1)
+        return distances

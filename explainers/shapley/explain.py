@@ -133,7 +133,7 @@ def shapley_values(
     """
     _check(budget, seed, estimator, checkpoints)
     game = HybridGame(box, row, background, target, scale=scale, groups=groups)
-    return _explain(game, background is None, budget, seed, groups, estimator, checkpoints, always_sample)[0]
+    return explain_game(game, background is None, budget, seed, estimator, checkpoints, always_sample)[0]
 
 
 @also_for_images
@@ -153,28 +153,28 @@ def shapley_values_by_class(
     """`shapley_values` for every class from one run: the results share their `model_rows`."""
     _check(budget, seed, estimator, checkpoints)
     game = HybridGame(box, row, background, scale=scale, groups=groups, all_classes=True)
-    results = _explain(game, background is None, budget, seed, groups, estimator, checkpoints, always_sample)
+    results = explain_game(game, background is None, budget, seed, estimator, checkpoints, always_sample)
     return {result.target.label: result for result in results}
 
 
 def _check(budget: int, seed: int, estimator: Estimator, checkpoints: int) -> None:
-    # Up to three rows go to the point itself, and one background row needs five.
+    # A few rows go to the point itself, and one background row needs five.
     require_number("budget", budget, 8, whole=True)
     require_number("seed", seed, 0, whole=True)
     require_choice("estimator", estimator, ESTIMATORS)
     require_number("checkpoints", checkpoints, 1, MOST_CHECKPOINTS, whole=True)
 
 
-def _explain(
+def explain_game(
     game: HybridGame,
     default_background: bool,
     budget: int,
     seed: int,
-    groups: Groups | None,
-    estimator: Estimator,
-    checkpoints: int,
-    always_sample: bool,
+    estimator: Estimator = "paired",
+    checkpoints: int = 1,
+    always_sample: bool = False,
 ) -> list[ShapleyValues]:
+    """A result for each of a new game's outputs. A `default_background` is sampled more readily."""
     left = int(budget) - game.run.model_rows
     rows = _affordable_rows(game, left, estimator, default_background)
     if rows < game.background.rows:
@@ -184,7 +184,6 @@ def _explain(
     estimate = ESTIMATORS[estimator](game, left, rng, checkpoints=checkpoints, always_sample=always_sample)
     background_stderr = _background_stderr(game, estimate.row_spread)
     clip = PROBABILITY_CLIP if game.scale == "log-odds" else None
-    named = {name: tuple(members) for name, members in (groups or {}).items()}
     players = pd.Index(game.players)
     return [
         ShapleyValues(
@@ -201,7 +200,7 @@ def _explain(
             exact=estimate.exact,
             background=game.background,
             clipped_rows=game.clipped_rows,
-            settings=ShapleySettings(budget, estimator, game.scale, clip, named, always_sample),
+            settings=ShapleySettings(budget, estimator, game.scale, clip, game.groups, always_sample),
         )
         for output, target in enumerate(game.targets)
     ]

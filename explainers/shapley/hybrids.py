@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +49,8 @@ class HybridGame(Game):
         require_choice("scale", scale, ["output", "log-odds"])
         if background is None:
             background = Background.all_rows(box)
-        #: The box that this game asks: its `model_rows` is the cost so far, and its `schema` decodes hybrids.
+        self.box = box
+        #: The fork that this game asks: its `model_rows` is the cost so far; its `schema` decodes hybrids.
         self.run = box.fork(row) if isinstance(background, Background) else box.fork(row, background)
         if not isinstance(background, Background):
             codes = self.run.schema.encode(background)
@@ -60,17 +61,20 @@ class HybridGame(Game):
         self.point = self.run.schema.encode_row(row)
         #: `player_of` gives each feature's player.
         self.players, self.player_of = _players(self.run.schema.names, groups or {})
+        self.groups = {name: tuple(members) for name, members in (groups or {}).items()}
         self.scale = scale
         #: How many of the model's answers so far were clipped on the way to log-odds.
         self.clipped_rows = 0
+        #: The model's scores at the point, for all classes.
+        self.point_scores = self.run.scores(self.point[None])[0]
         #: What each output is, with the model's own answer at the point.
         self.targets = self._targets(target, all_classes)
         if scale == "log-odds" and (unit := self.targets[0].unit) not in ("probability", "vote"):
             raise InputError(f"Log-odds need probabilities, but the model gives a {unit}.")
-        self.full = self._scaled(np.array([[each.value for each in self.targets]]))[0]
+        self.full = self.scaled(self.point_scores[None])[0]
         self._adopt(background)
 
-    def against(self, background: Background) -> "HybridGame":
+    def against(self, background: Background) -> Self:
         """The same point and outputs with another background. Asks the model nothing."""
         game = copy.copy(self)
         game._adopt(background)
@@ -81,12 +85,19 @@ class HybridGame(Game):
         return self._mixed(self.background.codes, self._checked(coalition))
 
     def outputs(self, rows: Ints, coalitions: Bools) -> Floats:
-        columns = [each.index for each in self.targets]
-        outputs = np.empty((len(rows), len(columns)))
+        outputs = np.empty((len(rows), len(self.targets)))
         for piece in pieces(len(rows), len(self.point)):
-            hybrids = self._mixed(self.background.codes[rows[piece]], coalitions[piece])
-            outputs[piece] = self._scaled(self.run.scores(hybrids)[:, columns])
+            outputs[piece] = self.scaled(self._scores(rows[piece], coalitions[piece]))
         return outputs
+
+    def scaled(self, scores: Floats) -> Floats:
+        """The game's outputs from the model's scores for all classes: (n, classes) → (n, K)."""
+        scores = scores[:, [each.index for each in self.targets]]
+        if self.scale == "output":
+            return scores
+        held = scores.clip(PROBABILITY_CLIP, 1 - PROBABILITY_CLIP)
+        self.clipped_rows += int((held != scores).any(axis=1).sum())
+        return np.asarray(logit(held), dtype=float)
 
     def gaps(self, rows: Ints) -> Floats:
         codes = np.vstack([self.point, self.background.codes[rows]])
@@ -95,7 +106,12 @@ class HybridGame(Game):
         codes = np.where(np.isnan(codes), 2 * known.min(axis=0) - known.max(axis=0), codes)
         return self._by_player(np.add, codes[0] - codes[1:])
 
+    def _scores(self, rows: Ints, coalitions: Bools) -> Floats:
+        return self.run.scores(self._mixed(self.background.codes[rows], coalitions))
+
     def _by_player(self, combine: np.ufunc, by_feature: NDArray[Any]) -> NDArray[Any]:
+        if len(self.players) == len(self.point):
+            return by_feature
         order = np.argsort(self.player_of, kind="stable")
         firsts = self.player_of[order].searchsorted(np.arange(len(self.players)))
         return combine.reduceat(by_feature[:, order], firsts, axis=1)
@@ -110,21 +126,13 @@ class HybridGame(Game):
         self.differs = self._by_player(np.logical_or, unequal)
 
     def _targets(self, label: Hashable | None, all_classes: bool) -> tuple[Target, ...]:
-        first = self.run.target(self.point, label)
+        first = self.run.target(self.point, label, self.point_scores)
         if not all_classes or first.label is None:
             return (first,)
-        scores = self.run.scores(self.point[None])[0].tolist()
         return tuple(
-            replace(first, index=index, label=each, value=scores[index])
+            replace(first, index=index, label=each, value=float(self.point_scores[index]))
             for index, each in enumerate(self.run.classes)
         )
-
-    def _scaled(self, scores: Floats) -> Floats:
-        if self.scale == "output":
-            return scores
-        held = scores.clip(PROBABILITY_CLIP, 1 - PROBABILITY_CLIP)
-        self.clipped_rows += int((held != scores).any(axis=1).sum())
-        return np.asarray(logit(held), dtype=float)
 
 
 def _players(features: list[str], groups: Groups) -> tuple[tuple[str, ...], Ints]:

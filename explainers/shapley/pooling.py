@@ -39,7 +39,8 @@ def traits_of(gaps: Floats, differs: Bools) -> Floats:
 def pooled_guess(played: Callable[[], Iterable[Pairs]], traits: Floats, outputs: int, rounds: int) -> Guess:
     """Alternate between estimating every row on what the guess leaves, and smoothing across rows."""
     players, count, _ = traits.shape
-    values, size = np.zeros((count, players, outputs)), np.zeros(players)
+    values: Floats = np.zeros((count, players, outputs))
+    size = np.zeros(players)
     own, noise, trust = np.zeros_like(values), np.zeros(count), np.zeros((count, 1))
     for number in range(rounds):
         for pairs in played():

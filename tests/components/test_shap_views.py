@@ -130,6 +130,24 @@ def test_hybrids_of_correlated_features_are_marked_far():
     assert shown.array(shown.mark("far")["size"]).all()
 
 
+def test_a_new_point_sends_only_its_own_hybrids_to_the_model_and_once():
+    data, calls = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["a", "b"]), []
+    own = fitted_scenario(lambda table: calls.append(len(table)) or table["a"] * table["b"], data)
+    Shown(own, row=0)
+    calls.clear()
+    for change in [{}, {"coalition": {"a": 1}}, {"shap_tab": "hybrids"}, {"shap_tab": "lattice"}]:
+        Shown(own, row=1, **change)
+    assert [rows for rows in calls if rows > 1] == [2 * 40]
+
+
+def test_the_bar_of_the_others_names_them():
+    own = summing(list("abcdefg"))
+    others = Shown(own, row=0).pieces["bars:waterfall"]["rows"][-2]
+    values = (own.codes[0] - own.codes.mean(axis=0)) * np.arange(1, 8)
+    assert others["label"] == "2 others"
+    assert numbers(others["hint"]) == pytest.approx(sorted(values, key=abs)[1::-1], abs=5e-3)
+
+
 def test_the_formula_on_screen_adds_up():
     shown = Shown(dataset="iris", shap_tab="lattice", player="petal length (cm)")
     terms = re.findall(r"1/(\d+)\s×\s\((.*?)\)", shown.text("formula"))

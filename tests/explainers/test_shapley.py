@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
@@ -15,11 +16,14 @@ from whybox import Background, BlackBox, InputError, shapley_values
 from whybox.datasets.scenario import scenario
 from whybox.explainers.shapley import (
     HybridGame,
+    distance,
     exact_values,
     members_of,
     remoteness,
     shapley_values_by_class,
 )
+from whybox.explainers.shapley.explain import explain_game
+from whybox.explainers.shapley.recall import RecallingGame
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 both_estimators = pytest.mark.parametrize("estimator", ["paired", "kernel"])
@@ -213,6 +217,31 @@ def test_hybrids_of_correlated_columns_land_far_from_the_data():
         np.testing.assert_allclose(found.distances, nearest, atol=1e-6)
         shares.append(found.far.mean())
     assert shares[0] < 0.1 < 0.9 < shares[1]
+
+
+@pytest.mark.parametrize("width", [2, 20], ids=["by tree", "by comparing"])
+def test_distances_are_those_of_the_definition(width):
+    data, others = np.random.default_rng(0).normal(size=(2, 700, width)) * np.arange(1, width + 1)
+    found, scaled = remoteness(linear(np.ones(width), data), others), data / data.std(axis=0)
+    np.testing.assert_allclose(found.distances, cdist(others / data.std(axis=0), scaled).min(axis=1))
+    np.testing.assert_allclose(np.sort(found.real), np.sort(np.sort(cdist(scaled, scaled))[:, 1]))
+
+
+def test_a_real_row_is_never_far_though_the_data_is_thinned(monkeypatch):
+    monkeypatch.setattr(distance, "MOST_REAL_ROWS", 20)
+    box = linear([1, 1, 1, 1], IRIS)
+    assert remoteness(box, IRIS).distances.any()
+    assert not remoteness(box, IRIS, np.arange(150)).distances.any()
+
+
+@pytest.mark.parametrize("budget", [400, 100_000])
+@pytest.mark.parametrize("together", [["x0"], ["x0", "x3"], ["x0", "x2", "x3"], ["x0", "x1", "x2", "x3"]])
+def test_recalling_changes_no_result(iris, together, budget):
+    options = {"scale": "log-odds", "groups": {"group": together}}
+    (recalled,) = explain_game(RecallingGame(iris, IRIS[70], IRIS, **options), False, budget, 0)
+    plain = shapley_values(iris, IRIS[70], IRIS, budget, **options)
+    np.testing.assert_allclose(recalled.values, plain.values, atol=1e-9)
+    assert (recalled.model_rows, recalled.clipped_rows) == (plain.model_rows, plain.clipped_rows)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,11 @@ from typing import Any
 import dash_mantine_components as dmc
 import numpy as np
 
-from ....explainers.shapley import Background, HybridGame, ShapleyValues, shapley_values
+from ....datasets.scenario import Scenario
+from ....explainers.shapley import Background, ShapleyValues, shapley_values
+from ....explainers.shapley.explain import explain_game
 from ....explainers.shapley.hybrids import Scale
+from ....explainers.shapley.recall import RecallingGame
 from ... import controls
 from ...choices import seed_control
 from ...query import mapping_param, text_param, whole_param
@@ -67,29 +70,38 @@ class Setup:
         options = {"seed": self.subject.seed, **self.options, **options}
         return shapley_values(self.subject.box, self.subject.frame, background, budget, **options)
 
-    def game(self, background: Background, **options: Any) -> HybridGame:
-        return HybridGame(self.subject.box, self.subject.frame, background, **self.options, **options)
+    def game(self, background: Background | None) -> RecallingGame:
+        return RecallingGame(self.subject.box, self.subject.frame, background, **self.options)
 
 
 @lru_cache(maxsize=32)
+def played(setup: Setup) -> tuple[ShapleyValues, RecallingGame]:
+    """The result, and its game against the background that it used."""
+    seed = setup.subject.seed
+    chosen = _background(setup.subject.scenario, setup.background, setup.detail, seed)
+    game = setup.game(chosen and chosen.at_most(MOST_BACKGROUND_ROWS, seed))
+    (result,) = explain_game(game, chosen is None, setup.budget, seed)
+    return result, game if game.background is result.background else game.against(result.background)
+
+
 def explain(setup: Setup) -> ShapleyValues:
-    chosen = _background(setup)
-    return setup.explain(chosen and chosen.at_most(MOST_BACKGROUND_ROWS, setup.subject.seed), setup.budget)
+    return played(setup)[0]
 
 
-def _background(setup: Setup) -> Background | None:
-    box, seed = setup.subject.box, setup.subject.seed
-    match setup.background:
+@lru_cache(maxsize=16)
+def _background(scenario: Scenario, kind: str, detail: int, seed: int) -> Background | None:
+    box = scenario.box
+    match kind:
         case "all":
             return Background.all_rows(box)
         case "sample":
-            return Background.sample(box, setup.detail, seed)
+            return Background.sample(box, detail, seed)
         case "kmeans":
-            return Background.kmeans(box, setup.detail, seed)
+            return Background.kmeans(box, detail, seed)
         case "class":
-            return Background.one_class(box, box.classes[setup.detail])
+            return Background.one_class(box, box.classes[detail])
         case "row":
-            return Background.of(f"row {setup.detail:,}", setup.subject.scenario.codes[[setup.detail]])
+            return Background.of(f"row {detail:,}", scenario.codes[[detail]])
     return None
 
 

@@ -2,6 +2,7 @@
 
 from dash import html
 
+from ....explainers.shapley.distance import MOST_REAL_ROWS
 from ...widgets import term
 
 MEANINGS = {
@@ -19,7 +20,10 @@ MEANINGS = {
         "Hybrids mix values as if the features had nothing to do with each other. Where they do, the model "
         "is asked about rows that could not occur, and its answers there still count."
     ),
-    "far": "Further from every training row than 99% of those are from their own nearest neighbour.",
+    "far": (
+        "Further from every training row than 99% of those are from their own nearest neighbour. Of a "
+        f"larger table, {MOST_REAL_ROWS:,} rows are compared."
+    ),
     "distance": "To the nearest training row, in standard deviations. Another category or a blank counts 1.",
     "contribution": "How much v changes when a feature joins a coalition.",
     "weight": "The share of all orderings of the features in which this one joins exactly this coalition.",

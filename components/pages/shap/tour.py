@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -12,7 +12,7 @@ from dash import html
 from ....explainers.arrays import Floats, Ints
 from ....explainers.shapley import Remoteness, ShapleyValues, remoteness
 from ...figures.shap_histogram import HEADROOM, bin_edges, columns, histogram_axes, shares
-from ...figures.shap_result import Digits, ranking, waterfall, waterfall_steps
+from ...figures.shap_result import Digits, cascade, ranking, waterfall_steps
 from ...marks import Label, Line
 from ...story import Frame, Story
 from ...theme import ACCENT
@@ -20,7 +20,7 @@ from ...view import View
 from ...widgets import card, note, surface
 from .players import set_name, switch_texts
 from .result import WATERFALL_STEPS
-from .settings import Setup, explain
+from .settings import Setup, explain, played
 from .terms import explained
 
 MOST_DRAWN = 800
@@ -55,15 +55,15 @@ class Visit:
 
 @lru_cache(maxsize=64)
 def visit(setup: Setup, members: frozenset[str]) -> Visit:
-    result, box = explain(setup), setup.subject.box
-    game = setup.game(result.background, all_classes=True)
+    game, box = played(setup)[1], setup.subject.box
     coalition = game.coalition(list(members))
-    scores = game.row_outputs(coalition)
-    outputs = scores[:, result.target.index].copy()
+    scores = game.coalition_scores(coalition)
+    outputs = game.scaled(scores)[:, 0]
     drawn = np.linspace(0, len(scores) - 1, min(len(scores), MOST_DRAWN), dtype=np.intp)
     codes = game.hybrids(coalition)[drawn]
     answers = scores[drawn].argmax(axis=1) if box.classes else outputs[drawn]
-    remote = remoteness(box, codes)
+    positions = game.background.positions
+    remote = remoteness(box, codes, None if positions is None else positions[drawn])
     far_share = float(np.average(remote.far, weights=game.weights[drawn]))
     return Visit(members, outputs, float(game.weights @ outputs), drawn, codes, answers, remote, far_share)
 
@@ -127,20 +127,24 @@ class Tour:
 
     def story(self, show: Callable[[Visit], Frame], closing: Frame | None = None) -> Story:
         """`show(visit)` gives a frame with a tab's own marks and text. `closing` adds to the last frames."""
-        result = self.result
+        result, steps = self.result, waterfall_steps(self.result, WATERFALL_STEPS)
+
+        @cache
+        def picture(stop: Visit) -> Frame:
+            own = show(stop)
+            text = {**own.text, **switch_texts(result, stop.members), "far-share": percent(stop.far_share)}
+            return replace(own, marks={**own.marks, **self._histogram(stop)}, text=text)
 
         def frame(
             stop: Visit, caption: str, line: int | None, upto: int | None, extra: Frame | None
         ) -> Frame:
-            own = show(stop)
-            far = {"far-share": percent(stop.far_share)}
+            own = picture(stop)
             return replace(
                 own,
                 caption=caption,
                 line=line,
-                marks={**own.marks, **self._histogram(stop), **(extra.marks if extra else {})},
-                text={**own.text, **switch_texts(result, stop.members), **far},
-                bars={"waterfall": waterfall(result, WATERFALL_STEPS, upto)},
+                marks={**own.marks, **(extra.marks if extra else {})},
+                bars={"waterfall": cascade(result.base_value, steps, self.digits, upto)},
                 seconds=2.0 if upto else 2.8,
             )
 
@@ -151,7 +155,6 @@ class Tour:
             asked = frame(first, moving.format(*first.members), 1, 0, None)
             frames.insert(1, _before_answers(asked))
         how = "every coalition" if result.exact else "the coalitions sampled"
-        steps = waterfall_steps(result, WATERFALL_STEPS)
         for number, step in enumerate(steps, 1):
             caption = f"Averaged over {how}, {step.label} change{'s' * (not step.is_rest)} v by "
             caption += f"{self.digits.signed(step.change)}" + (
