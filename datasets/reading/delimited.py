@@ -36,7 +36,7 @@ def _lines(data: bytes, encoding: str | None, notes: list[str]) -> Iterator[str]
     if found is None:
         raise InputError("This is not a table: the file is neither text, nor a workbook, nor Parquet.")
     if not encoding and not found.lower().startswith(("ascii", "utf-8")):
-        notes.append(f"The text is read as {found}.")
+        notes.append(f"The text is read as {found}. If its letters look wrong, name the encoding.")
     try:
         text = io.TextIOWrapper(io.BytesIO(data), found, errors="surrogateescape")
     except LookupError as error:
@@ -48,6 +48,8 @@ def _lines(data: bytes, encoding: str | None, notes: list[str]) -> Iterator[str]
             if not line.isascii():
                 # Bytes that did not decode are lone surrogates by now, which this refuses.
                 line.encode()
+            if "\0" in line:
+                raise InputError(f"This is not a table of text: line {number:,} has a NUL character.")
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(
@@ -56,15 +58,18 @@ def _lines(data: bytes, encoding: str | None, notes: list[str]) -> Iterator[str]
 
 
 def _sniff(head: list[str]) -> str:
-    from clevercsv import Detector
-
     sample = ""
     for line in head:
         if len(sample) < SNIFFED_CHARACTERS and line.strip():
             sample += line[:SNIFFED_CHARACTERS]
-    present = [mark for mark in ",;\t|" if mark in sample] or [" "]
-    dialect = Detector().detect(sample, delimiters=present)
-    return str(dialect.delimiter if dialect and dialect.delimiter else present[0].replace(" ", ","))
+    present = [mark for mark in ",;\t|" if mark in sample]
+    if len(present) == 1:
+        return present[0]
+    # Imported only where there is a choice: that takes longer than reading most files.
+    from clevercsv import Detector
+
+    dialect = Detector().detect(sample, delimiters=present or [" "])
+    return str(dialect.delimiter if dialect and dialect.delimiter else [*present, ","][0])
 
 
 def _records(lines: Iterator[str], separator: str, skip: bool) -> Iterator[Record]:

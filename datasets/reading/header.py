@@ -45,7 +45,7 @@ def find_head(records: list[Record], header: bool | None, notes: list[str]) -> t
         names = names[:-1]
     if len(below) > 2 and len(figures) > 1 and _is_units(below[0], figures) and below[0] != names:
         top += 1
-        notes.append(f"Skipped line {lines[top]:,}, a second header: it has words where numbers belong.")
+        notes.append(f"Skipped line {lines[top]:,}, a second header: it has no number where numbers belong.")
     return names, positions[top] + 1
 
 
@@ -70,7 +70,11 @@ def _has_figure(row: list[str], figures: list[int]) -> bool:
 
 
 def _is_units(row: list[str], figures: list[int]) -> bool:
-    return 2 * _words(row, figures) >= len(figures) and not _has_figure(row, figures)
+    """A dash stands for a number that has no unit, and a column of words has none."""
+    if _has_figure(row, figures):
+        return False
+    is_bare = all(cell in ("", "-") or (at in figures and not is_blank(cell)) for at, cell in enumerate(row))
+    return is_bare or 2 * _words(row, figures) >= len(figures)
 
 
 def _top(rows: list[list[str]], positions: list[int], width: int, figures: list[int]) -> int:

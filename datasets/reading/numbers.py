@@ -18,10 +18,17 @@ def _pattern(decimal: str) -> str:
     whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})"
     digits = rf"({whole}({point}\d*)?|{point}\d+)([eE][-+]?\d+)?"
     amount = rf"({UNIT} ?-?)?{digits}([{GROUPERS[:3]}]?{UNIT})?"
-    return rf"([-+−]?({amount}|[iI]nf|Infinity)|\({amount}\))"
+    return rf"([-+−]?({amount}|[iI]nf|Infinity)|\({amount}\)|{amount}-)"
 
 
-PATTERNS = {decimal: _pattern(decimal) for decimal in ".,"}
+#: pandas may hand a pattern to Python's own engine, where \d is also any other script's digit.
+PATTERNS = {decimal: _pattern(decimal).replace(r"\d", "[0-9]") for decimal in ".,"}
+
+
+def with_plain_digits(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """Numbers typed on an East Asian keyboard, in full width, become ASCII. Words are left as they are."""
+    wide = cells.str.fullmatch("[-+.,－＋．，0-9]*[０-９][-+.,－＋．，0-9０-９]*")
+    return cells.mask(wide, cells[wide].str.normalize("NFKC")) if wide.any() else cells
 
 
 def fit(cells: "pd.Series[str]", decimal: str) -> "pd.Series[bool]":
@@ -31,8 +38,8 @@ def fit(cells: "pd.Series[str]", decimal: str) -> "pd.Series[bool]":
 
 def parse_numbers(cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
     """Integers where all are written so and none is missing, else floats. Each cell must `fit` or be NaN."""
-    if cells.str.contains(r"[^-\d.]" if decimal == "." else r"[^-\d]").any():
-        cells = cells.str.replace("^[−(]", "-", regex=True)
+    if cells.str.contains(r"[^-\d.]|-$" if decimal == "." else r"[^-\d]|-$").any():
+        cells = cells.str.replace("^[−(]", "-", regex=True).str.replace("^(.*)-$", r"-\1", regex=True)
         marks = ("." if decimal == "," else ",") + GROUPERS
         cells = cells.str.replace(rf"^\+|[){marks}]|{UNIT}", "", regex=True)
         cells = cells.str.replace(",", ".").str.replace("--", "")

@@ -155,7 +155,7 @@ def _features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _date_parts(dates: "pd.Series[Any]") -> dict[str, "pd.Series[Any]"]:
     """The parts that vary. Any mix of them is a possible moment, so explainers may change one at a time."""
     days = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-    weekday = pd.Categorical.from_codes(dates.dt.weekday.fillna(-1).astype(int), pd.Index(days))
+    weekday = pd.Categorical.from_codes(dates.dt.day_of_week.fillna(-1).astype(int), pd.Index(days))
     parts = {
         "year": dates.dt.year,
         "month": dates.dt.month,

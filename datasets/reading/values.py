@@ -10,7 +10,7 @@ from ...explainers.arrays import Ints
 from ...explainers.progress import report
 from .cells import without_blank_figures, without_blank_words
 from .dates import parse_dates
-from .numbers import CODE, GROUPERS, UNIT, fit, parse_numbers
+from .numbers import CODE, GROUPERS, UNIT, fit, parse_numbers, with_plain_digits
 from .options import AmbiguityError, ReadOptions
 from .wording import counted, listed, names, shown
 
@@ -33,7 +33,7 @@ class Typist:
         typed, undecided, marks_seen = {}, {}, set[str]()
         for position, name in enumerate(order):
             report(position / len(order), "Reading the columns")
-            cells = columns.pop(name)
+            cells = with_plain_digits(columns.pop(name))
             marks = self._decimal_marks(name, cells)
             if len(marks) == 2:
                 undecided[name] = cells
@@ -88,13 +88,13 @@ class Typist:
 
     def _numbers(self, name: str, cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
         known = self._counted(cells, without_blank_figures(cells))
-        if decimal == "," or known.str.contains(r"[^-\d.]").any():
+        if decimal == "," or known.str.contains(r"[^-\d.]|-$").any():
             group = "." if decimal == "," else ","
             for pattern, change in [
                 ("," if decimal == "," else "$^", "Read decimal commas in {}."),
                 (rf"\d[{group}{GROUPERS}]\d", "Removed the marks between thousands in {}."),
                 (UNIT, "Removed currency and per cent signs in {}: 5% is 5."),
-                (r"\(", "Read brackets as minus signs in {}."),
+                (r"\(|-$", "Read (5) or 5- as -5 in {}."),
             ]:
                 if known.str.contains(pattern).any():
                     self._changes[change].append(name)
@@ -110,7 +110,16 @@ class Typist:
             dates = self._dates(name, cells) if distinct.iloc[:SAMPLE].str.contains(r"\d").any() else None
             if dates is not None:
                 return dates
+        if len(distinct) <= SAMPLE:
+            self._point_out_twins(name, distinct)
         return self._counted(cells, words)
+
+    def _point_out_twins(self, name: str, distinct: "pd.Series[str]") -> None:
+        """'Yes' and 'yes.' may be a slip, but 'CO' and 'Co' are not, so they are never merged."""
+        plain = distinct.str.normalize("NFKC").str.lower().str.rstrip(".")
+        if len(twins := distinct[plain.duplicated()]):
+            first = distinct[plain == plain[twins.index[0]]].iloc[0]
+            self._notes.append(f"{self._place(name, twins)}, which is kept apart from {shown(first)}.")
 
     def _dates(self, name: str, cells: "pd.Series[str]") -> "pd.Series[Any] | None":
         known = without_blank_figures(cells)

@@ -25,7 +25,7 @@ def sheet_records(data: bytes, sheet: str | None, limits: Limits, notes: list[st
         if data.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        chosen = book.get_sheet_by_name(_choose(book, sheet, notes))
+        chosen = book.get_sheet_by_name(_choose(book, sheet, notes), load_merged_cells=False)
         limits.check_shape(chosen.height - 1, chosen.width)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"The workbook is damaged, locked or not a workbook: {error}.") from error
@@ -83,7 +83,7 @@ def _choose(book: CalamineWorkbook, wanted: str | None, notes: list[str]) -> str
 
 
 def _cells(book: CalamineWorkbook, name: str) -> int:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return sheet.height * sheet.width
 
 

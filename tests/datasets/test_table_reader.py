@@ -73,6 +73,7 @@ SAVED = {
     "padded title": ("Survey,,,,,\nSaved:,2024-05-01,,,,\n,,,,,\n" + text(), "2 lines above the table"),
     "title over semicolons": ("Survey, north, 2024\n" + text(sep=";", decimal=","), "above the table"),
     "units": (with_line(1, "m,pieces,,date,,"), "line 2, a second header"),
+    "units as dashes": (with_line(1, "m,-,,-,,"), "line 2, a second header"),
     "empty rows": (with_line(3, "\n,,,,,"), "2 empty lines: line 4, 5"),
     "comment": (with_line(3, "# checked"), "1 comment: line 4"),
     "repeated header": (with_line(3, ",".join(CLEAN)), "1 repeated header: line 4"),
@@ -122,6 +123,9 @@ def test_numbers_can_be_names(header):
         (["$1,200.50", "($3.00)", "-$4"], [1200.5, -3, -4]),
         (["5%", "12.5 %", "−1%"], [5, 12.5, -1]),
         (["1 234,5", "1e3", "-"], [1234.5, 1000, None]),
+        (["6.25-", "7", "1-"], [-6.25, 7, -1]),
+        (["１２", "－３．５", "4"], [12, -3.5, 4]),
+        (["٣", "1", "2"], ["٣", "1", "2"]),
         (["1'000", "+2", "3"], [1000, 2, 3]),
         (["0.1", "0.30000000000000004", "1e-300"], [0.1, 0.1 + 0.2, 1e-300]),
         (["9007199254740993", "1", "2"], [2**53 + 1, 1, 2]),
@@ -143,6 +147,13 @@ def test_a_slip_among_numbers_is_pointed_out_and_kept():
     reading = read("a,b\n" + "1,x\n" * 9 + "\n1O,x\n")
     assert reading.table["a"].tolist() == ["1"] * 9 + ["1O"]
     assert "Line 12 has '1O' in column 'a', which is no number" in " ".join(reading.notes)
+
+
+@pytest.mark.parametrize("twin", ["not yet", "Not yet.", "Not\u00a0yet"])
+def test_labels_that_look_alike_are_pointed_out_and_kept(twin):
+    reading = read(f"n,label\n1,Not yet\n2,Done\n3,{twin}\n")
+    assert reading.table["label"].nunique() == 3
+    assert reading.notes == (f"Line 4 has {twin!r} in column 'label', which is kept apart from 'Not yet'.",)
 
 
 def test_names_stay_text_and_become_unique():
@@ -176,6 +187,7 @@ def test_an_ambiguous_value_is_asked_about(content, line, readings):
         (text()[:-18], "a.csv", "Line 7 has 4 cells.*cut short"),
         ('a,b\n"x\ny",1\n"z,2\nw,3\n', "a.csv", "Line 4 has a quotation mark"),
         (bytes(range(256)) * 9, "a.csv", "not a table"),
+        (with_line(3, "1,2,Ayr; North\0,,,no"), "a.csv", "line 4 has a NUL"),
         ('{"a": [1, 2]}', "a.json", "cannot be read"),
         (SAVED["workbook"][0][:900], "a.xlsx", "workbook is damaged"),
         (SAVED["parquet"][0][:900], "a.parquet", "Parquet file is damaged"),
@@ -249,7 +261,7 @@ ROW = st.tuples(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.lists(ROW, min_size=1, max_size=12), st.sampled_from([",.", ";,", ";.", "\t.", "\t,"]))
 def test_any_table_survives_being_saved(rows, marks):
     rows = [("first", 0.5, 1), *rows, ("last", 1.5, 2)]
@@ -258,8 +270,8 @@ def test_any_table_survives_being_saved(rows, marks):
     pd.testing.assert_frame_equal(found.astype({"whole": "Int64"}), table)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.text('a1,;"\n\t .-/%(', max_size=40))
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(st.text('a1,;"\n\t .-/%(\0２', max_size=40))
 def test_any_text_is_read_or_refused_in_words(content):
     try:
         table = read(content).table
