@@ -95,7 +95,8 @@ def _xgboost(model: Any, data: Table) -> Adapted:
     if names and isinstance(data, pd.DataFrame):
         names = _columns_named(names, data, str.strip)
         kinds = booster.feature_types or []
-        stored = booster.get_categories(export_to_arrow=True).to_arrow() if "c" in kinds else []
+        lists_levels = "c" in kinds and hasattr(booster, "get_categories")
+        stored = booster.get_categories(export_to_arrow=True).to_arrow() if lists_levels else []
         levels = {
             name: each.to_pylist() for name, (_, each) in zip(names, stored, strict=False) if each is not None
         }

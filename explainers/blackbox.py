@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numpy as np
 import pandas as pd
 
+from .adapters import adapted
 from .arrays import Floats, Ints, Row, Table
 from .errors import InputError, require_number
 from .features import Feature
@@ -70,6 +71,7 @@ class BlackBox:
         batch_rows: int | None = None,
     ) -> None:
         self.model = model
+        model = adapted(model, data)
         self._model = Model(model, task, class_names)
         data = _as_fitted(model, data)
         self.schema = Schema.of(data, one_hot)

@@ -16,7 +16,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from whybox import InputError, ModelError, shapley_values
+from whybox import BlackBox, InputError, ModelError, shapley_values
 from whybox.datasets.reading.fitted import fitted_scenario
 from whybox.datasets.reading.model_files import load_model
 from whybox.datasets.reading.table import parse_table
@@ -93,6 +93,22 @@ def test_a_booster_gets_its_own_categories_when_the_table_lacks_one(people, tmp_
     np.testing.assert_allclose(scores(scenario), expected, atol=1e-6)
     assert scenario.box.output.unit == ("prediction" if kind == "regression" else "probability")
     np.testing.assert_array_equal(scores(pickle.loads(pickle.dumps(scenario))), scores(scenario))
+
+
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
+def test_a_black_box_adapts_a_booster_as_the_command_line_does(people, library):
+    table, labels = people[0], (people[1] > 0).astype(int)
+    if library == "xgboost":
+        model = xgboost.XGBClassifier(enable_categorical=True, **SMALL).fit(table, labels)
+        raw = model.get_booster()
+    else:
+        model = lightgbm.LGBMClassifier(verbose=-1, min_data_per_group=5, **SMALL).fit(table, labels)
+        raw = model.booster_
+    rows = table[table.town != "Cork"]
+    for given in (model, raw):
+        box = BlackBox(given, as_saved(rows))
+        assert (box.model, box.classes, box.output.unit) == (given, (0, 1), "probability")
+        np.testing.assert_allclose(box.scores(box.reference), model.predict_proba(rows), atol=1e-6)
 
 
 def test_a_level_that_the_booster_never_saw_is_missing_to_it_and_said(people):
