@@ -54,12 +54,8 @@ def verdict(anchor: Anchor) -> list[str | tuple[str, str]]:
         return [("Target missed.", WARNING), f" The search found no rule that is {target} precise."]
     if test.exact:
         return [("✓ Target met.", GOOD), f" This is an exact count of {test.samples:,}, not an estimate."]
-    fresh = f" {percent(test.precision)} of {test.samples:,} fresh samples agree"
+    # The precision of the fresh samples is left out: beside the scorecard's, it would read as a rival.
+    fresh, sure = f" {test.samples:,} fresh samples", percent(1 - anchor.settings.delta)
     if not anchor.certified:
-        return [
-            ("Not certified.", WARNING),
-            f"{fresh}, which vouches for {percent(test.lower)}, not {target}.",
-        ]
-    # By chance the fresh samples can vouch for more than the search's own show. The lesser claim holds too.
-    least, sure = percent(min(test.lower, anchor.precision)), percent(1 - anchor.settings.delta)
-    return [("✓ Certified.", GOOD), f"{fresh}: precision is at least {least}, with {sure} confidence."]
+        return [("Not certified.", WARNING), f"{fresh} vouch for only {percent(test.lower)}, not {target}."]
+    return [("✓ Certified.", GOOD), f"{fresh} show that the {target} target is met, with {sure} confidence."]

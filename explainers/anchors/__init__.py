@@ -1,12 +1,12 @@
-"""Anchors: rules under which a model keeps its answer. docs/anchor-method.md is the guide.
+"""Anchors: rules under which a model keeps its answer. docs/anchors.md is the guide.
 
 The steps of a trace are in `steps` (beam search, and the certificate), `sweep` and `bandit`.
 """
 
 from .cloud import Cloud
 from .find import find_anchor
-from .find_box import brute_force, sequential_greedy, wall_bandit
-from .pools import DISTRIBUTIONS, Distribution, Pool, default_distribution
+from .find_box import box_cloud, brute_force, sequential_greedy, wall_bandit
+from .pools import DISTRIBUTIONS, Distribution, DrawnPool, Pool, default_distribution
 from .result import Anchor
 from .rule import Condition, Rule
 from .score import ScoredRule, label_rows, sample_pool, score_rule
@@ -17,9 +17,11 @@ __all__ = [
     "Cloud",
     "Condition",
     "Distribution",
+    "DrawnPool",
     "Pool",
     "Rule",
     "ScoredRule",
+    "box_cloud",
     "brute_force",
     "default_distribution",
     "find_anchor",

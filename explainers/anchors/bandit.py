@@ -1,13 +1,14 @@
 """The wall bandit: grow a box from the tightest one, learning which walls pay to push."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
 from ..progress import report
 from .boxes import Axis, box_rule
 from .pools import Pool
@@ -103,10 +104,10 @@ class WallBandit:
         self._settings = settings
         self._rng = rng
         # Each arm's position among a box's levels. A feature without an order has no low wall.
-        self._slots = np.array([at for at in range(2 * len(axes)) if at % 2 or axes[at // 2].sets is None])
+        self._slots = [at for at in range(2 * len(axes)) if at % 2 or axes[at // 2].sets is None]
         self._walls = tuple(Wall(axes[at // 2].feature, "high" if at % 2 else "low") for at in self._slots)
-        self._last = np.array([size - 1 for axis in axes for size in axis.shape])[self._slots]
-        self._seen: dict[bytes, Box] = {}
+        self._last = [axes[at // 2].shape[at % 2] - 1 for at in self._slots]
+        self._seen: dict[tuple[int, ...], Box] = {}
 
     @property
     def best(self) -> Box:
@@ -116,11 +117,11 @@ class WallBandit:
         )
 
     def play(self) -> Iterator[Any]:
-        prior = np.zeros(len(self._walls))
+        prior = [0.0] * len(self._walls)
         for game in range(1, self._settings.games + 1):
             report((game - 1) / self._settings.games, f"Playing game {game}")
-            levels, means = np.zeros(len(self._walls), dtype=np.intp), np.zeros(len(self._walls))
-            yield GameStarted(game, self._walls, tuple(prior.tolist()), self._box(levels))
+            levels, means = [0] * len(self._walls), [0.0] * len(self._walls)
+            yield GameStarted(game, self._walls, tuple(prior), self._box(levels))
             yield from self._warm_up(game, levels)
             if self._box(levels).reward > 0:
                 pushes = list(self._rounds(game, levels, prior, means))
@@ -130,9 +131,9 @@ class WallBandit:
                 )
             else:
                 yield GameEnded(game, "warm-up", self.best)
-            prior += (means - prior) / game
+            prior = [old + (new - old) / game for old, new in zip(prior, means, strict=True)]
 
-    def _warm_up(self, game: int, levels: Ints) -> Iterator[WarmedUp]:
+    def _warm_up(self, game: int, levels: list[int]) -> Iterator[WarmedUp]:
         for wall in list(range(len(self._walls))) * WARM_UP_TURNS:
             if self._box(levels).reward > 0:
                 return
@@ -140,54 +141,58 @@ class WallBandit:
                 levels[wall] += 1
                 yield WarmedUp(game, wall, self._box(levels))
 
-    def _rounds(self, game: int, levels: Ints, prior: Floats, means: Floats) -> Iterator[Pushed]:
+    def _rounds(
+        self, game: int, levels: list[int], prior: list[float], means: list[float]
+    ) -> Iterator[Pushed]:
         """Play on from `levels`, keeping each arm's mean reward Q in `means`."""
-        pulls = np.zeros(len(levels), dtype=np.intp)
-        blocked = np.zeros(len(levels), dtype=bool)
+        arms, pulls, blocked = range(len(levels)), [0] * len(levels), set[int]()
         for round in range(1, self._settings.rounds + 1):
-            available = (levels < self._last) & ~blocked
-            if not available.any():
+            available = tuple(levels[arm] < self._last[arm] and arm not in blocked for arm in arms)
+            if not any(available):
                 return
-            values, bonuses = prior + means, np.zeros(len(levels))
-            if self._settings.policy == "ucb":
-                bonuses = np.where(pulls > 0, np.sqrt(2 * math.log(game) / pulls.clip(1)), math.inf)
-            chances = self._chances(values + bonuses, available)
-            wall = int(self._rng.choice(len(chances), p=chances))
+            values = tuple(prior[arm] + means[arm] for arm in arms)
+            bonuses = tuple(self._bonus(game, count) for count in pulls)
+            chances = self._chances(
+                [values[arm] + bonuses[arm] if available[arm] else -math.inf for arm in arms]
+            )
+            ends = list(accumulate(chances))
+            wall = bisect(ends, self._rng.random() * ends[-1])
             levels[wall] += 1
             box = self._box(levels)
             undone = box.reward == PENALTY
-            before: list[Any] = [
-                tuple(each.tolist()) for each in (values, bonuses, pulls, chances, available)
-            ]
-            yield Pushed(
-                game, round, wall, before[0], before[1], before[2], before[3], before[4], box, undone
-            )
+            yield Pushed(game, round, wall, values, bonuses, tuple(pulls), chances, available, box, undone)
             if undone:
                 levels[wall] -= 1
-                blocked[wall] = True
+                blocked.add(wall)
             else:
                 pulls[wall] += 1
                 means[wall] += (box.reward - means[wall]) / pulls[wall]
-                blocked[:] = False
+                blocked.clear()
 
-    def _chances(self, scores: Floats, available: Bools) -> Floats:
-        scores = np.where(available, scores, -math.inf)
+    def _bonus(self, game: int, pulls: int) -> float:
+        if self._settings.policy != "ucb":
+            return 0.0
+        return math.sqrt(2 * math.log(game) / pulls) if pulls else math.inf
+
+    def _chances(self, scores: list[float]) -> tuple[float, ...]:
+        """A wall that cannot be pushed scores −∞."""
+        best = max(scores)
         if self._settings.policy == "softmax":
-            weights: Floats = np.exp((scores - scores.max()) / self._settings.temperature)
-            return weights / float(weights.sum())
-        best = scores == scores.max()
+            weights = [math.exp((score - best) / self._settings.temperature) for score in scores]
+            return tuple(weight / sum(weights) for weight in weights)
         explore = self._settings.explore if self._settings.policy == "epsilon" else 0
-        chances: Floats = (1 - explore) * best / best.sum() + explore * available / available.sum()
-        return chances
+        greedy, random = (1 - explore) / scores.count(best), explore / (len(scores) - scores.count(-math.inf))
+        return tuple(greedy * (score == best) + random * (score > -math.inf) for score in scores)
 
-    def _box(self, levels: Ints) -> Box:
-        if (box := self._seen.get(levels.tobytes())) is None:
+    def _box(self, levels: list[int]) -> Box:
+        if (box := self._seen.get(tuple(levels))) is None:
             report()
-            problem, every = self._problem, np.zeros(2 * len(self._axes), dtype=np.intp)
-            every[self._slots] = levels
-            rule = box_rule(problem.empty_rule, self._axes, every.tolist())
+            problem, every = self._problem, [0] * (2 * len(self._axes))
+            for slot, level in zip(self._slots, levels, strict=True):
+                every[slot] = level
+            rule = box_rule(problem.empty_rule, self._axes, every)
             count, area = self._pool.count(rule), problem.area(rule)
             reward = count.precision + area**2 if count.precision >= self._settings.floor else PENALTY
             box = Box(count.hits, count.samples, rule, problem.coverage(rule), area, reward)
-            self._seen[levels.tobytes()] = box
+            self._seen[tuple(levels)] = box
         return box

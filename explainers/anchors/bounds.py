@@ -18,14 +18,17 @@ def kl_lower(hits: int, samples: int, beta: float) -> float:
     mean, level = hits / samples, beta / samples
     if hits == samples:
         return math.exp(-level)
-    low, high = 0.0, mean
-    for _ in range(24):
-        q = (low + high) / 2
-        if mean * math.log(mean / q) + (1 - mean) * math.log((1 - mean) / (1 - q)) > level:
-            low = q
-        else:
-            high = q
-    return low
+    # KL is convex in ln q, so Newton's method climbs to the root from any point below it.
+    entropy = -mean * math.log(mean) - (1 - mean) * math.log1p(-mean)
+    log_q = -(entropy + level) / mean
+    if (pinsker := mean - math.sqrt(level / 2)) > 0:
+        log_q = max(log_q, math.log(pinsker))
+    while True:
+        q = math.exp(log_q)
+        excess = -mean * log_q - (1 - mean) * math.log1p(-q) - entropy - level
+        if excess < 1e-9:
+            return q
+        log_q += excess * (1 - q) / (mean - q)
 
 
 def kl_upper(hits: int, samples: int, beta: float) -> float:

@@ -64,7 +64,10 @@ def axis_of(problem: Problem, pool: Pool, name: str, cuts: int) -> Axis:
     index = problem.position[name]
     feature, value = problem.schema.features[index], problem.point[index]
     if not (feature.is_categorical or np.isnan(value)):
-        places = box_cuts(problem.present(index), cuts, feature.kind == "integer")
+        places = problem.run.memo(
+            ("box cuts", index, cuts),
+            lambda: box_cuts(problem.present(index), cuts, feature.kind == "integer"),
+        )
         lows, highs = places[places < value][::-1], places[places >= value]
         return Axis(name, index, np.append(lows, -math.inf), np.append(highs, math.inf))
     own = () if np.isnan(value) else (feature.value(value),)

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
@@ -16,6 +18,8 @@ from .steps import Count
 
 MOST_BOXES = 2_000_000
 
+Counts = NDArray[np.int32]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cloud:
@@ -23,14 +27,14 @@ class Cloud:
 
     axes: tuple[Axis, ...]
     base: Rule
-    hits: Ints
-    samples: Ints
+    hits: Counts
+    samples: Counts
     #: NaN for a box with no sample.
     precision: Floats
     #: The share of training rows inside.
     coverage: Floats
-    #: The boxes with enough samples to win, from the widest down; of equals, the more precise first.
-    ranked: Ints
+    #: The fewest samples that a box needs to win.
+    min_samples: int
     #: The Pareto front, from the widest box to the most precise: no other is as good on both counts.
     front: Ints
 
@@ -50,25 +54,20 @@ class Cloud:
         return next((int(box) for box in self.front if self.precision[box] >= threshold), None)
 
     def rule(self, box: int) -> Rule:
-        return box_rule(self.base, self.axes, [int(level) for level in self._levels(np.array(box))])
+        return box_rule(self.base, self.axes, [int(level) for level in self.levels(np.array(box))])
 
     def count(self, box: int) -> Count:
         return Count(int(self.hits[box]), int(self.samples[box]))
 
-    def bounds(self, boxes: Ints) -> Floats:
-        """Shape (boxes, axes, 2): each low and high bound. Infinite where open, and for categories."""
-        levels = self._levels(boxes)
-        walls = [places for axis in self.axes for places in (axis.lows, axis.highs)]
-        bounds = [places[level] for places, level in zip(walls, levels, strict=True)]
-        return np.column_stack(bounds).reshape(len(boxes), len(self.axes), 2)
-
     def shown(self, most: int) -> Ints:
         """Boxes to draw, in sweep order: the whole front, and a fair sample of the rest up to `most`."""
-        rest = np.setdiff1d(self.ranked, self.front, assume_unique=True)
-        size = min(max(most - len(self.front), 0), len(rest))
-        return np.sort(np.append(self.front, np.random.default_rng(0).choice(rest, size, replace=False)))
+        able = np.flatnonzero(self.samples >= self.min_samples)
+        some = np.random.default_rng(0).choice(able, min(most, len(able)), replace=False)
+        rest = some[~np.isin(some, self.front)][: max(most - len(self.front), 0)]
+        return np.sort(np.append(self.front, rest))
 
-    def _levels(self, boxes: Ints) -> tuple[Ints, ...]:
+    def levels(self, boxes: Ints) -> tuple[Ints, ...]:
+        """For each axis, the level of each box's low wall, and then of its high wall."""
         return np.unravel_index(boxes, _shape(self.axes))
 
 
@@ -81,22 +80,38 @@ def every_box(problem: Problem, pool: Pool, axes: Sequence[Axis], base: Rule, mi
             "Name two features, or ask for fewer cuts."
         )
 
-    def inside_each_box(codes: Floats) -> Ints:
-        codes = codes[base.mask(codes, problem.schema)]
+    def tightest_box(codes: Floats) -> Ints:
+        """For each row that meets `base`, the least box that holds it."""
+        codes = codes[base.mask(codes, problem.schema)] if base.conditions else codes
         levels = [level for axis in axes for level in axis.levels(problem, codes)]
-        counts = np.bincount(np.ravel_multi_index(levels, shape), minlength=size).reshape(shape)
-        for wall in range(len(shape)):
-            np.cumsum(counts, axis=wall, out=counts)
-        return counts.ravel()
+        return np.asarray(np.ravel_multi_index(levels, shape))
 
-    hits, samples = inside_each_box(pool.codes[pool.agrees]), inside_each_box(pool.codes)
-    rows = inside_each_box(problem.run.reference)
-    precision = np.divide(hits, samples, out=np.full(size, np.nan), where=samples > 0)
-    able = np.flatnonzero(samples >= min(min_samples, samples[-1]))[::-1]
-    ranked = able[np.lexsort((-samples[able], -precision[able], -rows[able]))]
-    best_so_far = np.maximum.accumulate(precision[ranked])
-    front = ranked[np.diff(best_so_far, prepend=-1) > 0]
-    return Cloud(tuple(axes), base, hits, samples, precision, rows / problem.rows, ranked, front)
+    sampled = tightest_box(pool.codes)
+    agreeing = sampled[pool.agrees[base.mask(pool.codes, problem.schema)]]
+    counts = np.zeros((3, size), dtype=np.int32)
+    for tally, boxes in zip(counts, (agreeing, sampled, tightest_box(problem.columns.T)), strict=True):
+        np.add.at(tally, boxes, np.int32(1))
+    for wall in range(len(shape)):
+        # Several times faster than np.cumsum, which works through one short run at a time.
+        for inner, outer in pairwise(np.moveaxis(counts.reshape(3, *shape), wall + 1, 0)):
+            outer += inner
+    hits, samples, rows = counts
+    with np.errstate(invalid="ignore"):
+        precision = hits / samples
+    least = min(min_samples, int(samples[-1]))
+    front = _front(np.flatnonzero(samples >= least)[::-1], precision, samples, rows)
+    return Cloud(tuple(axes), base, hits, samples, precision, rows / problem.rows, least, front)
+
+
+def _front(able: Ints, precision: Floats, samples: Counts, rows: Counts) -> Ints:
+    """Of boxes that tie on both counts, it has the one with the most samples."""
+    widths, shares = rows[able], precision[able]
+    best = np.full(rows[-1] + 1, -1.0)
+    np.maximum.at(best, widths, shares)
+    # Sorting is the costly part, so only the most precise boxes of each width get there.
+    able = able[shares == np.maximum.accumulate(best[::-1])[::-1][widths]]
+    ranked = able[np.lexsort((-samples[able], -rows[able]))]
+    return ranked[np.diff(precision[ranked], prepend=-1) > 0]
 
 
 def _shape(axes: Sequence[Axis]) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from .budget import DEFAULT_BUDGET, Budget, BudgetSpent
 from .certificate import certificate_size, certify, margin
 from .forced import ForcedSampler
 from .loosen import loosen
-from .pools import Distribution
+from .pools import Distribution, DrawnPool
 from .problem import Problem
 from .result import Anchor, findings, sampler_for
 from .rule import Rule
@@ -43,6 +43,7 @@ def find_anchor(
     stride: int | None = None,
     loosen: bool = True,
     max_conditions: int | None = None,
+    pool: DrawnPool | None = None,
 ) -> Anchor:
     """A wide rule that `row` meets, under which the model keeps its answer `threshold` of the time.
 
@@ -54,7 +55,8 @@ def find_anchor(
     candidates (None races them all). A round pulls every contested arm in one call; with `batched=False` it
     pulls two arms by `batch` samples each, as the paper does. The best `stride` conditions of a screening
     are also raced together, so that a level can add several: 4 by default, and the paper's 1 if not
-    `batched`. `loosen=False` skips dropping and widening.
+    `batched`. `loosen=False` skips dropping and widening. A `pool` from `sample_pool`, of the same row,
+    seed and distribution, is not labelled again.
 
     The trace is `Started`; for each level `Proposed`, any `Screened` and `Combined`, a `Pulled` for each
     round, and `Kept`; then any `Loosened`, a `Stopped` if cut short, and a `Certificate`. If that fails,
@@ -74,7 +76,7 @@ def find_anchor(
         loosen=loosen,
         max_conditions=max_conditions,
     )
-    problem = Problem(box, row, band, budget, seed)
+    problem = Problem(box, row, band, budget, seed, pool=pool)
     sampler = sampler_for(problem, distribution)
     leanings = sampler.leanings if isinstance(sampler, ForcedSampler) else None
     trace = search(sampler, TableVocabulary(problem), problem.empty_rule, settings, problem.budget, leanings)

@@ -5,7 +5,7 @@ They share these options:
 - `features`: the features whose walls move, by default all. The others stay unconstrained.
 - `distribution`: "grid", "around" or "rows"; by default the first of them that suits the data.
 - `cuts`: the most cuts on a feature; by default 200 on a line, else 40.
-- `delta`, `band` and `budget`, as in `find_anchor`.
+- `delta`, `band`, `budget` and `pool`, as in `find_anchor`.
 
 They aim at τ itself, so on "around" the widest box often reaches τ on the pool yet fails its certificate.
 """
@@ -21,7 +21,8 @@ from .bandit import WallBandit
 from .boxes import Axis, axis_of, chosen_features
 from .budget import DEFAULT_BUDGET
 from .certificate import certificate_size, certify
-from .pools import MIN_SAMPLES, Distribution, PoolSampler, default_distribution
+from .cloud import Cloud, every_box
+from .pools import MIN_SAMPLES, Distribution, DrawnPool, PoolSampler, default_distribution
 from .problem import Problem
 from .result import Anchor, Search, findings
 from .rule import Rule
@@ -43,6 +44,7 @@ def brute_force(
     delta: float = 0.05,
     band: float | None = None,
     budget: int = DEFAULT_BUDGET,
+    pool: DrawnPool | None = None,
 ) -> Anchor:
     """The optimum: of every box around the row, the widest at `threshold`, or failing that the most precise.
 
@@ -50,7 +52,7 @@ def brute_force(
     The trace is `Swept` (which holds the `Cloud`), an `OnFront` for each box of the Pareto front, `Fixed`,
     and a `Certificate`.
     """
-    problem = Problem(box, row, band, budget, seed)
+    problem = Problem(box, row, band, budget, seed, pool=pool)
     shared = _shared(problem, threshold, delta, distribution, features, cuts)
     return _swept("brute", problem, SweepSettings(**shared, pick=pick, min_samples=min_samples))
 
@@ -69,12 +71,13 @@ def sequential_greedy(
     delta: float = 0.05,
     band: float | None = None,
     budget: int = DEFAULT_BUDGET,
+    pool: DrawnPool | None = None,
 ) -> Anchor:
     """Brute force on each of `features` in turn, fixing its most precise interval, or its "widest" at τ.
 
     The trace is `Swept`, `OnFront`s and `Fixed` for each feature, then a `Certificate`.
     """
-    problem = Problem(box, row, band, budget, seed)
+    problem = Problem(box, row, band, budget, seed, pool=pool)
     shared = _shared(problem, threshold, delta, distribution, features, cuts)
     return _swept("greedy", problem, SweepSettings(**shared, pick=pick, min_samples=min_samples))
 
@@ -97,6 +100,7 @@ def wall_bandit(
     delta: float = 0.05,
     band: float | None = None,
     budget: int = DEFAULT_BUDGET,
+    pool: DrawnPool | None = None,
 ) -> Anchor:
     """The best-rewarded box of a bandit whose arms each push one wall out by a cut.
 
@@ -105,7 +109,7 @@ def wall_bandit(
     The trace is `GameStarted`, any `WarmedUp`, a `Pushed` for each round and `GameEnded`, for each game;
     then a `Certificate`.
     """
-    problem = Problem(box, row, band, budget, seed)
+    problem = Problem(box, row, band, budget, seed, pool=pool)
     settings = BanditSettings(
         **_shared(problem, threshold, delta, distribution, features, cuts),
         policy=policy,
@@ -119,6 +123,13 @@ def wall_bandit(
     bandit = WallBandit(problem, sampler.pool, axes, settings, np.random.default_rng([seed, 1]))
     trace = list(bandit.play())
     return _concluded("bandit", problem, sampler, settings, trace, bandit.best.rule)
+
+
+def box_cloud(box: BlackBox, row: Row, pool: DrawnPool, features: Sequence[str], cuts: int) -> Cloud:
+    """The cloud that `brute_force` chooses from, without the choice or its certificate."""
+    problem = Problem(box, row, None, DEFAULT_BUDGET, pool.seed, pool=pool)
+    axes = [axis_of(problem, pool, name, cuts) for name in chosen_features(problem, features)]
+    return every_box(problem, pool, axes, problem.empty_rule, MIN_SAMPLES)
 
 
 def _shared(

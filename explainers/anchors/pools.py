@@ -1,19 +1,21 @@
 """The distributions that are one pool of labelled samples, of which a rule takes those inside it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BlackBox
 from ..errors import InputError
 from ..schema import Schema
+from .around import Gaussian
 from .certificate import fresh_generator
 from .problem import Outcome, Problem
+from .row_sets import RowSets, bits_of
 from .rule import Rule
 from .steps import Count
 
@@ -49,12 +51,28 @@ class Pool:
 
     def count(self, rule: Rule | None = None) -> Count:
         """The samples inside a rule, or all of them."""
-        inside = self.agrees[rule.mask(self.codes, self.schema)] if rule else self.agrees
-        return Count(int(inside.sum()), len(inside))
+        rows, agreeing = self._sets
+        inside = rows.meeting(*rule.conditions if rule else ())
+        return Count((inside & agreeing).bit_count(), inside.bit_count())
 
     def within(self, rule: Rule) -> "Pool":
         inside = rule.mask(self.codes, self.schema)
         return Pool(self.codes[inside], self.answers[inside], self.agrees[inside], self.schema, self.outcome)
+
+    @cached_property
+    def _sets(self) -> tuple[RowSets, int]:
+        return RowSets(self.codes, self.schema), bits_of(self.agrees)
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnPool(Pool):
+    """A whole distribution's pool, and what it was drawn for. Any search of that point can take it."""
+
+    distribution: Distribution
+    point: Floats
+    seed: int
+    #: What it cost. A search that takes it counts these rows too, so its result is the same either way.
+    model_rows: int
 
 
 def default_distribution(box: BlackBox, pooled: bool = False) -> Distribution:
@@ -80,24 +98,27 @@ class PoolSampler:
 
     def __init__(self, problem: Problem, distribution: Distribution) -> None:
         self._problem = problem
-        self._rng = np.random.default_rng(problem.seed)
-        self._gaussian = _gaussian(problem) if distribution == "around" else None
+        self._rng = np.random.default_rng([problem.seed, 2])
+        self._gaussian = Gaussian(problem) if distribution == "around" else None
         self.finite = self._gaussian is None
-        if self._gaussian:
-            codes = self._gaussian(self._rng)
-        else:
-            codes = _grid(problem) if distribution == "grid" else problem.run.reference
-        self.pool = label(problem, np.asfortranarray(codes), f"Sampling by {DISTRIBUTIONS[distribution]!r}")
+        self.pool = problem.pool or self._labelled(distribution)
+        if self.pool.distribution != distribution:
+            raise InputError(f"The pool's distribution is {self.pool.distribution!r}, not {distribution!r}.")
+        if problem.pool:
+            problem.run.model_rows += self.pool.model_rows - len(self.pool.codes)
+            _afford(problem, len(self.pool.codes), _sampling(distribution))
+            problem.run.model_rows += len(self.pool.codes)
 
     def supports(self, rule: Rule) -> bool:
-        return int(self._inside(rule).sum()) >= min(MIN_SAMPLES, len(self.pool.codes))
+        return self.pool.count(rule).samples >= min(MIN_SAMPLES, len(self.pool.codes))
 
     def draw(self, rule: Rule, count: int) -> PoolSamples:
-        return PoolSamples(rule, self._rng.choice(np.flatnonzero(self._inside(rule)), count))
+        return PoolSamples(rule, self._among(self._inside(rule), count))
 
     def adapt(self, samples: PoolSamples, rule: Rule) -> PoolSamples:
-        redrawn = self.draw(rule, len(samples.members)).members
-        either = self._inside(rule)[samples.members] & self._inside(samples.rule)[redrawn]
+        inside = self._inside(rule)
+        redrawn = self._among(inside, len(samples.members))
+        either = inside[samples.members] & self._inside(samples.rule)[redrawn]
         return PoolSamples(rule, np.where(either, samples.members, redrawn))
 
     def agree(self, batches: Sequence[PoolSamples]) -> list[Bools]:
@@ -112,21 +133,41 @@ class PoolSampler:
             return self.pool.within(rule)
         rng, inside = fresh_generator(self._problem.seed, rule), []
         for _ in range(max(1, MOST_VALUES_DRAWN // self.pool.codes.size)):
-            codes = self._gaussian(rng)
+            codes = self._gaussian.draw(rng, AROUND_SAMPLES, rule)
             inside.append(codes[rule.mask(codes, self.pool.schema)])
             if sum(map(len, inside)) >= count:
                 break
         return label(self._problem, np.concatenate(inside)[:count], "The certificate")
 
+    def _labelled(self, distribution: Distribution) -> DrawnPool:
+        problem = self._problem
+        if self._gaussian:
+            codes = self._gaussian.draw(np.random.default_rng(problem.seed), AROUND_SAMPLES)
+        else:
+            codes = _grid(problem) if distribution == "grid" else problem.columns.T
+        pool = label(problem, np.asfortranarray(codes), _sampling(distribution))
+        origin: dict[str, Any] = {"distribution": distribution, "point": problem.point, "seed": problem.seed}
+        return DrawnPool(**vars(pool), **origin, model_rows=problem.run.model_rows)
+
+    def _among(self, inside: Bools, count: int) -> Ints:
+        members = np.flatnonzero(inside)
+        return members[(self._rng.random(count) * len(members)).astype(np.intp)]
+
     def _inside(self, rule: Rule) -> Bools:
         return rule.mask(self.pool.codes, self.pool.schema)
 
 
+def _sampling(distribution: Distribution) -> str:
+    return f"Sampling by {DISTRIBUTIONS[distribution]!r}"
+
+
+def _afford(problem: Problem, rows: int, doing: str) -> None:
+    if rows > problem.budget.left:
+        raise InputError(f"{doing} needs {rows:,} model rows; the budget leaves {problem.budget.left:,}.")
+
+
 def label(problem: Problem, codes: Floats, doing: str) -> Pool:
-    if len(codes) > problem.budget.left:
-        raise InputError(
-            f"{doing} needs {len(codes):,} model rows; the budget leaves {problem.budget.left:,}."
-        )
+    _afford(problem, len(codes), doing)
     answers = problem.answers(codes)
     return Pool(codes, answers, problem.outcome.met_by(answers), problem.schema, problem.outcome)
 
@@ -152,28 +193,3 @@ def _grid(problem: Problem) -> Floats:
     if (size := np.prod([len(axis) for axis in axes], dtype=float)) > problem.budget.left:
         raise InputError(f"The grid has {size:,.0f} points, but the budget leaves {problem.budget.left:,}.")
     return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
-
-
-def _gaussian(problem: Problem) -> Callable[[np.random.Generator], Floats]:
-    """Draws of a Gaussian at the point with the training covariance; whole-number features are rounded.
-
-    Categories, and features where the point is blank, have no "around": they come from a training row.
-    """
-    features, reference = problem.schema.features, problem.run.reference
-    numeric = ~np.isnan(problem.point) & [not feature.is_categorical for feature in features]
-    whole = numeric & [feature.kind == "integer" for feature in features]
-    # Pair by pair, so that blanks cost no other value; 0 where fewer than two rows have both.
-    covariance = np.nan_to_num(pd.DataFrame(reference[:, numeric]).cov(min_periods=2).to_numpy())
-    # Factored as a correlation, or a column of tiny values would drown in the rounding of a large one.
-    spread = np.sqrt(covariance.diagonal())
-    scale = np.where(spread > 0, spread, 1)
-    variances, directions = np.linalg.eigh(covariance / np.outer(scale, scale))
-    root = (directions * np.sqrt(variances.clip(0))).T * spread
-
-    def draw(rng: np.random.Generator) -> Floats:
-        codes = reference[rng.integers(len(reference), size=AROUND_SAMPLES)]
-        codes[:, numeric] = problem.point[numeric] + rng.standard_normal((AROUND_SAMPLES, len(root))) @ root
-        codes[:, whole] = codes[:, whole].round()
-        return codes
-
-    return draw

@@ -1,17 +1,21 @@
 """One point to anchor: what counts as the same answer, and what the training rows say of a rule."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Row, Table
 from ..blackbox import BlackBox, Target
-from ..errors import require_number
+from ..errors import InputError, require_number
 from ..features import short_number
 from .budget import Budget
+from .row_sets import RowSets
 from .rule import Condition, Rule
+
+if TYPE_CHECKING:
+    from .pools import DrawnPool
 
 #: A regression's default band is this many standard deviations of its predictions, on this many rows.
 BAND_SPREAD, BAND_ROWS = 0.5, 250
@@ -38,10 +42,20 @@ class Outcome:
 
 
 class Problem:
-    """A black box, forked for one run, and the point. `others` are tables whose categories it must know."""
+    """A black box, forked for one run, and the point. `others` are tables whose categories it must know.
+
+    Given the `pool` of an earlier run on this point, the model is not asked again about either.
+    """
 
     def __init__(
-        self, box: BlackBox, row: Row, band: float | None, budget: int, seed: int, *others: Table
+        self,
+        box: BlackBox,
+        row: Row,
+        band: float | None,
+        budget: int,
+        seed: int,
+        *others: Table,
+        pool: "DrawnPool | None" = None,
     ) -> None:
         require_number("seed", seed, 0, whole=True)
         self.seed = seed
@@ -52,19 +66,19 @@ class Problem:
         self.point = run.schema.encode_row(row)
         self.position = {name: index for index, name in enumerate(run.schema.names)}
         self.budget = Budget(run, budget)
-        target = run.target(self.point)
-        if run.task != "regression":
-            band = None
-        elif band is None:
-            spread = run.scores(run.reference[:: -(-len(run.reference) // BAND_ROWS)]).std()
-            band = float(f"{BAND_SPREAD * spread:.2g}")
-        self.outcome = Outcome(target, band)
+        self.pool = pool
+        if pool is not None and (
+            (pool.point.tobytes(), pool.seed) != (self.point.tobytes(), seed)
+            or (pool.outcome.band is not None and band not in (None, pool.outcome.band))
+        ):
+            raise InputError("The pool was drawn for another row, seed or band.")
+        self.outcome: Outcome = _outcome(run, self.point, band) if pool is None else pool.outcome
         self.empty_rule = Rule((), run.schema)
         #: The training codes, shape (features, rows), and each column sorted with its blanks last.
         self.columns: Floats = box.memo("columns", lambda: np.ascontiguousarray(box.reference.T))
         self.sorted: Floats = box.memo("sorted columns", lambda: np.sort(self.columns, axis=1))
         self._present = box.memo("values present", lambda: (~np.isnan(self.columns)).sum(axis=1))
-        self._bits: dict[Condition, int] = {}
+        self._training = RowSets(self.columns.T, self.schema)
         self._shares: dict[Condition, float] = {}
 
     @property
@@ -99,14 +113,11 @@ class Problem:
 
     def coverage(self, rule: Rule) -> float:
         """The share of training rows that meet the rule: an exact count."""
-        inside = -1
-        for condition in rule.conditions:
-            inside &= self._rows_passing(condition)
-        return inside.bit_count() / self.rows if rule.conditions else 1.0
+        return self._training.meeting(*rule.conditions).bit_count() / self.rows
 
     def share(self, condition: Condition) -> float:
         if (share := self._shares.get(condition)) is None:
-            share = self._shares[condition] = self._rows_passing(condition).bit_count() / self.rows
+            share = self._shares[condition] = self._training.meeting(condition).bit_count() / self.rows
         return share
 
     def area(self, rule: Rule) -> float:
@@ -128,9 +139,12 @@ class Problem:
                 extents[index] = np.count_nonzero(np.bincount(codes))
         return extents
 
-    def _rows_passing(self, condition: Condition) -> int:
-        """One bit a training row, so that a rule's coverage takes microseconds."""
-        if (bits := self._bits.get(condition)) is None:
-            passing = self.passes(condition, self.columns[self.position[condition.feature]])
-            bits = self._bits[condition] = int.from_bytes(np.packbits(passing).tobytes())
-        return bits
+
+def _outcome(run: BlackBox, point: Floats, band: float | None) -> Outcome:
+    target = run.target(point)
+    if run.task != "regression":
+        return Outcome(target, None)
+    if band is None:
+        spread = run.scores(run.reference[:: -(-len(run.reference) // BAND_ROWS)]).std()
+        band = float(f"{BAND_SPREAD * spread:.2g}")
+    return Outcome(target, band)

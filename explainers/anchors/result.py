@@ -82,7 +82,7 @@ class Anchor(Explanation):
 
 
 def sampler_for(problem: Problem, distribution: Distribution) -> ForcedSampler | PoolSampler:
-    if distribution == "forced":
+    if distribution == "forced" and problem.pool is None:
         return ForcedSampler(problem, np.random.default_rng(problem.seed))
     return PoolSampler(problem, distribution)
 

@@ -11,7 +11,7 @@ from ..errors import InputError, require_choice, require_number
 from ..result import INTERNAL
 from .budget import DEFAULT_BUDGET
 from .certificate import certificate_size, certify
-from .pools import Distribution, Pool, PoolSampler, default_distribution, label
+from .pools import Distribution, DrawnPool, Pool, PoolSampler, default_distribution, label
 from .problem import Problem
 from .result import Anchor, findings, sampler_for
 from .rule import Rule
@@ -52,6 +52,7 @@ def score_rule(
     delta: float = 0.05,
     band: float | None = None,
     budget: int = DEFAULT_BUDGET,
+    pool: DrawnPool | None = None,
 ) -> ScoredRule:
     """Measure and certify any rule that `row` meets, under `distribution` and on `held_out` real rows.
 
@@ -65,7 +66,7 @@ def score_rule(
         budget=budget,
     )
     require_number("examples", examples, 0, 100, whole=True)
-    problem = Problem(box, row, band, budget, seed, *([] if held_out is None else [held_out]))
+    problem = Problem(box, row, band, budget, seed, *([] if held_out is None else [held_out]), pool=pool)
     rule = _checked(problem, rule)
     sampler = sampler_for(problem, settings.distribution)
     real, real_coverage = None, None
@@ -97,7 +98,7 @@ def sample_pool(
     *,
     band: float | None = None,
     budget: int = DEFAULT_BUDGET,
-) -> Pool:
+) -> DrawnPool:
     """The labelled samples of "grid", "around" or "rows" that every search and score with this seed counts.
 
     A rule's precision is the share of `agrees` among the `codes` inside it, and its `sample_coverage` the

@@ -42,7 +42,7 @@ def test_every_search_tells_its_story_and_fills_every_tab(dataset, search):
     assert all(
         frame["caption"] and 0 <= frame["line"] < len(story["pseudocode"]) for frame in story["frames"]
     )
-    assert {f"mark:{name}" for frame in story["frames"] for name in frame["marks"]} >= {"mark:box"}
+    assert all("rule" in frame["marks"]["box"] for frame in story["frames"][:-1])
     box, point = view["mark:box"], view["mark:point"]
     assert box["x0"] < point["x"] <= box["x1"]
     assert box["y0"] < point["y"] <= box["y1"]

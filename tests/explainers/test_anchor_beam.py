@@ -65,6 +65,15 @@ def test_kl_bounds():
     assert exploration_rate(10, 1, 0.05) == pytest.approx(math.log(81_100) + math.log(math.log(81_100)))
 
 
+@pytest.mark.parametrize("samples", [2, 100, 20_000])
+@pytest.mark.parametrize("beta", [0.1, 12, 40])
+def test_kl_bounds_solve_their_equation_near_the_ends(samples, beta):
+    for hits in (1, samples // 2, samples - 1):
+        mean, bound = hits / samples, kl_lower(hits, samples, beta)
+        assert bound < mean
+        assert samples * stats.entropy([mean, 1 - mean], [bound, 1 - bound]) == pytest.approx(beta, abs=1e-3)
+
+
 def test_the_certificates_bound_is_exact():
     assert stats.binom.sf(1939, 2000, binomial_lower(1940, 2000, 0.025)) == pytest.approx(0.025)
 

@@ -82,10 +82,9 @@ def test_each_dot_of_a_cloud_is_its_own_rule():
     anchor = brute_force(box, row, 1, cuts=8)
     cloud, pool = anchor.trace[0].cloud, sample_pool(box, row)
     assert anchor.rule.on("town").categories == ("Ayr", "Cork")
-    for dot, (_, (low, high)) in enumerate(cloud.bounds(np.arange(len(cloud)))):
+    for dot in range(len(cloud)):
         rule = cloud.rule(dot)
         assert (cloud.count(dot), cloud.coverage[dot]) == (pool.count(rule), rule.covers(data).mean())
-        assert (rule.on("age").low, rule.on("age").high) == (low, high)
     assert set(cloud.front) <= set(cloud.shown(20))
     assert len(cloud.shown(20)) == 20
 
@@ -215,6 +214,34 @@ def test_a_rule_has_one_precision_whoever_asks(distribution):
     assert (scored.count, scored.certified) == (found.count, found.certified)
     if distribution != "forced":
         assert sample_pool(DISC, CENTRE, distribution, 4).count(found.rule) == found.count
+
+
+@pytest.mark.parametrize("search", [find_anchor, brute_force, sequential_greedy, wall_bandit])
+def test_a_pool_saves_its_model_rows_and_changes_nothing(search):
+    sent = []
+    box = BlackBox(classifier(lambda rows: sent.append(len(rows)) or in_disc(rows)), SQUARE)
+    pool, alone = sample_pool(box, CENTRE), search(box, CENTRE, distribution="around")
+    sent.clear()
+    shared = search(box, CENTRE, distribution="around", pool=pool)
+    assert shared.to_dict(trace=True) == alone.to_dict(trace=True)
+    assert sum(sent) == alone.model_rows - 10_001
+    for row, other in [([0.5, 0.6], {}), (CENTRE, {"seed": 1}), (CENTRE, {"distribution": "rows"})]:
+        with pytest.raises(InputError, match="The pool"):
+            search(box, row, pool=pool, **{"distribution": "around"} | other)
+
+
+@pytest.mark.parametrize("kind", [float, int])
+def test_fresh_samples_in_a_narrow_rule_follow_the_gaussian(kind):
+    rng = np.random.default_rng(0)
+    data = rng.multivariate_normal([0, 0], [[100, 90], [90, 100]], 500).astype(kind)
+    box = BlackBox(classifier(lambda rows: rows[:, 1] > 0), data)
+    drawn = rng.multivariate_normal([3, 2], np.cov(data.T), 400_000)
+    drawn = drawn.round() if kind is int else drawn
+    inside = drawn[(drawn[:, 0] > 2) & (drawn[:, 0] <= 6) & (drawn[:, 1] <= 5)]
+    rule = Rule([Condition("x0", 2, 6), Condition("x1", high=5)])
+    test = score_rule(box, [3, 2], rule, 0.995).certificate
+    assert test.samples > 20_000
+    assert test.precision == pytest.approx((inside[:, 1] > 0).mean(), abs=0.012)
 
 
 def test_a_rule_with_no_sample_inside_has_no_precision():

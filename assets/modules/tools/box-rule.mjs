@@ -19,11 +19,11 @@ export function withEntry(rule, { name, blank }, entry, blanks) {
 export function mask(rule, { size, columns }, features) {
   const inside = new Uint8Array(size).fill(1);
   for (const name of featuresOf(rule)) {
-    const [entry, column, blanks] = [rule[name], columns[name], takesBlanks(rule, name)];
+    const [entry, { origin, offsets }, blanks] = [rule[name], columns[name], takesBlanks(rule, name)];
     const allowed = isSet(entry) && (features[name].labels ?? []).map((label) => entry.includes(label));
     const [low, high] = [entry[0] ?? -Infinity, entry[1] ?? Infinity];
     for (let row = 0; row < size; row++) {
-      const value = column[row];
+      const value = origin + offsets[row];
       const passes = Number.isNaN(value) ? blanks : allowed ? allowed[value] : low < value && value <= high;
       if (!passes) inside[row] = 0;
     }

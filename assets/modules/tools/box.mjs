@@ -1,6 +1,7 @@
-// Drags the anchor's box. Its numbers are counts of samples that the model has already labelled.
+// Drags the anchor's box, and draws it in the search's frames. Its numbers are counts of samples that the model has already labelled.
 import { emit, on } from "../events.mjs";
 import { isDragging, onDrag } from "../handles.mjs";
+import { pieces } from "../pieces.mjs";
 import { mark, setLive } from "../scene.mjs";
 import { change } from "../url.mjs";
 import { conditions, count, mask, percent, takesBlanks, withEntry } from "./box-rule.mjs";
@@ -35,17 +36,39 @@ export default function start(config) {
   const axes = config.axes.map((axis) => ({ ...features[axis.name], ...axis }));
   const current = () => draft ?? config.rule;
 
+  function counted(rule, { x0, x1, y0, y1 }) {
+    const { text, precision, coverage } = readings(rule, config);
+    const here = forced ? { alpha: 0.3 } : { x: [precision], y: [coverage], alpha: +!Number.isNaN(precision) };
+    const inside = shown ? { "rows-inside": { only: mask(rule, shown, features) } } : { "samples-inside": { clip: [x0, x1, y0, y1] } };
+    return { marks: { ...inside, here }, text };
+  }
+
   function show(rule) {
     draft = rule;
     const marks = { ...shape(rule, axes, "box"), "point-label": { alpha: 0 } };
     const { x0, x1, y0, y1 } = marks.box;
     const at = (span, end) => (end === null ? (span[0] + span[1]) / 2 : span[end]);
     for (const [id, [across, up]] of Object.entries(handles)) marks[id] = { x: at([x0, x1], across), y: at([y0, y1], up) };
-    if (shown) marks["rows-inside"] = { only: mask(rule, shown, features) };
-    else marks["samples-inside"] = { clip: [x0, x1, y0, y1] };
-    const { text, precision, coverage } = readings(rule, config);
-    marks.here = forced ? { alpha: 0.3 } : { x: [precision], y: [coverage], alpha: +!Number.isNaN(precision) };
-    setLive({ marks, text });
+    const { marks: inside, text } = counted(rule, marks.box);
+    setLive({ marks: { ...marks, ...inside }, text });
+  }
+
+  /** A frame brings its rule (see `Board.frame`), from which the rest follows. */
+  function complete(frame) {
+    // A story outlives a change of axes, so what the server sent is kept.
+    const sent = (frame.sent ??= { marks: frame.marks, text: frame.text });
+    const rule = sent.marks.box?.rule;
+    if (!rule) return;
+    const outline = shape(rule, axes, "box");
+    const { marks, text } = "precision" in sent.text ? {} : counted(rule, outline.box);
+    const hidden = [...Object.keys(handles), "point-label", "found", "found-more"].map((name) => [name, { alpha: 0 }]);
+    frame.marks = { ...Object.fromEntries(hidden), ...marks, ...sent.marks, ...outline };
+    frame.text = { verdict: "Searching…", area: "–", ...text, ...sent.text };
+  }
+
+  function completeStory() {
+    pieces.story.get("player")?.frames.forEach(complete);
+    emit("scene");
   }
 
   function drag(id, ends) {
@@ -87,5 +110,5 @@ export default function start(config) {
   }
 
   const drags = Object.entries(handles).map(([id, [across, up]]) => drag(id, [across, up]));
-  return [...drags, on("control", slide), on("view", settle), on("leaving", settle)];
+  return [...drags, on("control", slide), on("view", completeStory), on("view", settle), on("leaving", settle)];
 }

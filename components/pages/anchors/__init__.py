@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from dash import html
 
-from ....explainers.anchors import Anchor, Rule
+from ....explainers.anchors import Anchor, Rule, box_cloud
 from ... import controls
 from ...choices import choose
 from ...figures.anchor_box import box_marks, box_shape
@@ -25,7 +25,7 @@ from .board import Board, sample_legend
 from .cards import detail_cards, scorecard, search_cards
 from .editor import editor_card
 from .link import RULE, entries_of, read_rule
-from .options import DOTS, SEARCHES, Options, draw_settings, read_options, read_search, run_search
+from .options import DOTS, SEARCHES, Options, draw_settings, pool_of, read_options, read_search, run_search
 from .panels import comparison_card, examples_card, scored
 from .tell_bandit import tell_bandit
 from .tell_beam import tell_beam
@@ -38,6 +38,8 @@ PANEL = text_param("result")
 PANELS = {"search": "Search", "detail": "", "rule": "Edit", "examples": "Examples", "compare": "Compare"}
 DETAILS = {"beam": "Tree", "bandit": "Rewards"}
 POINTS = {"population": "Population", "observed": "Observed", "training": "Training"}
+#: The beam has cuts of its own, so the cloud behind its tree need not be as fine as a box search's.
+BACKDROP_CUTS = 24
 
 
 def layout() -> html.Div:
@@ -73,14 +75,15 @@ def draw(view: View) -> None:
     found = run_search(subject, options, search, () if search == "beam" else board.features)
     own = read_rule(view.query, subject)
     shown = found if own is None else scored(subject, options, distribution, own)
-    telling = _telling(board, found)
+    panel = _draw_tabs(view, search)
+    telling = _telling(board, found, panel)
     board.draw(view, shown.rule, dots)
     view.base(RULE, entries_of(shown.rule))
     view.slot("scorecard", *scorecard(board, found.rule))
     for element_id, text in (telling.text | _readings(board, shown)).items():
         view.text(element_id, text)
     _draw_found(view, board, found, own)
-    panel = _draw_panel(view, board, telling, shown, search)
+    _draw_panel(view, board, telling, shown, search, panel)
     last_line = "Report the exact count" if found.certificate.exact else "Test it on fresh samples"
     view.story(Story([*telling.pseudocode, last_line], [*telling.frames, *_ending(board, found, own, panel)]))
 
@@ -94,13 +97,16 @@ def _ranking(subject: Subject, options: Options) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _telling(board: Board, found: Anchor) -> Telling:
+def _telling(board: Board, found: Anchor, panel: str) -> Telling:
     if found.search in ("brute", "greedy"):
         return tell_sweep(board, found)
-    telling = (tell_beam if found.search == "beam" else tell_bandit)(board, found)
-    if found.search == "bandit" or not (board.stage.is_slice or board.is_forced):
+    telling = (tell_beam if found.search == "beam" else tell_bandit)(board, found, panel)
+    if panel == "search" and (found.search == "bandit" or not (board.stage.is_slice or board.is_forced)):
         # Every box there is, behind those that the search met.
-        cloud = run_search(board.subject, board.options, "brute", board.features).trace[0].cloud
+        subject, cuts = board.subject, board.options.cuts
+        cuts = BACKDROP_CUTS if found.search == "beam" and not board.stage.is_line else cuts
+        pool = pool_of(subject, board.distribution, board.options.band)
+        cloud = box_cloud(subject.box, subject.frame, pool, board.features, cuts)
         picks = telling.picks
         telling.add_cloud(cloud, alpha=0.5 if found.search == "beam" else 1)
         telling.picks = picks | telling.picks
@@ -142,12 +148,16 @@ def _draw_found(view: View, board: Board, found: Anchor, own: Rule | None) -> No
     )
 
 
-def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, search: str) -> str:
-    """Fill the tab that the URL asks for, and return its name."""
+def _draw_tabs(view: View, search: str) -> str:
+    """Returns the name of the tab that the URL asks for."""
     tabs = {key: label for key, label in (PANELS | {"detail": DETAILS.get(search, "")}).items() if label}
     panel = view.query.read(PANEL, "search", PANELS)
     panel = panel if panel in tabs else "search"
     view.slot("result-tabs", controls.segmented(PANEL, None, panel, tabs, quiet=True))
+    return panel
+
+
+def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, search: str, panel: str) -> None:
     for element_id, bars in telling.bars.items():
         view.bars(element_id, bars)
     if panel == "search":
@@ -167,7 +177,6 @@ def _draw_panel(view: View, board: Board, telling: Telling, shown: Anchor, searc
     else:
         cards = [comparison_card(view, board, shown.rule if shown.search == "own" else None, search)]
     view.slot("result-panel", *cards)
-    return panel
 
 
 def _draw_trade_off(view: View, board: Board, telling: Telling, shown: Anchor) -> None:

@@ -82,7 +82,10 @@ class Tree:
 
     def marks(self) -> dict[str, dict[str, Any]]:
         """The tree on the precision–coverage chart, as a frame's overrides."""
-        places = {id: (count.precision, self.candidates[id].coverage) for id, count in self.counts.items()}
+        places = {
+            id: (_short(count.precision), _short(self.candidates[id].coverage))
+            for id, count in self.counts.items()
+        }
         parents = {id: self.candidates[id].parent for id in places}
         ends = [
             end
@@ -96,3 +99,8 @@ class Tree:
             "tree-kept": nodes | {"only": [id not in self.pruned for id in places]},
             "tree-pruned": nodes | {"only": [id in self.pruned for id in places]},
         }
+
+
+def _short(share: float) -> float:
+    """Rounded down, to no more digits than are ever shown: every frame repeats the tree."""
+    return int(1000 * share + 1e-9) / 1000

@@ -1,12 +1,14 @@
 """The stage with labelled samples on it: shows any rule, and its numbers, without asking the model."""
 
+import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ....explainers.anchors import Distribution, Pool, Rule, label_rows, sample_pool
+from ....explainers.anchors import Distribution, Pool, Rule
+from ....explainers.anchors.row_sets import RowSets
 from ....explainers.anchors.steps import Count
 from ....explainers.arrays import Floats
 from ...figures.anchor_box import box_marks, box_shape, handle_marks, handles_of
@@ -18,22 +20,22 @@ from ...subject import Subject
 from ...view import View
 from ...widgets import term
 from .link import entries_of, range_of
-from .options import Options
+from .options import Options, pool_of
 
 #: More samples than this would hide the regions behind them.
 MOST_SAMPLE_DOTS = 3000
 FADED = 0.28
 
 
-@lru_cache(maxsize=8)
 def labelled(subject: Subject, source: Distribution, band: float | None) -> tuple[Pool, Pool | None]:
-    """The samples that a drag counts, and the held-out rows. Neither is part of a search's budget."""
-    dataset, enough = subject.scenario.dataset, 10**6 + len(subject.scenario.codes)
-    pool = sample_pool(subject.box, subject.frame, source, subject.seed, band=band, budget=enough)
-    if dataset.held_out.all() or not dataset.held_out.any():
+    """The samples that a drag counts, and the held-out rows, whose answers the scenario has already."""
+    chosen, pool = subject.scenario, pool_of(subject, source, band)
+    held_out = chosen.dataset.held_out
+    if held_out.all() or not held_out.any():
         return pool, None
-    return pool, label_rows(
-        subject.box, subject.frame, dataset.table[dataset.held_out], band=band, budget=enough
+    answers = chosen.answers[held_out]
+    return pool, Pool(
+        chosen.codes[held_out], answers, pool.outcome.met_by(answers), pool.schema, pool.outcome
     )
 
 
@@ -75,8 +77,12 @@ class Board:
     def _shown_codes(self) -> Floats:
         return self.subject.scenario.codes[self.stage.rows]
 
+    @cached_property
+    def _training(self) -> RowSets:
+        return RowSets(self.subject.box.reference, self.subject.box.schema)
+
     def coverage(self, rule: Rule) -> float:
-        return float(rule.mask(self.subject.box.reference, self.subject.box.schema).mean())
+        return self._training.meeting(*rule.conditions).bit_count() / len(self.subject.box.reference)
 
     def readings(self, rule: Rule, forced: float = np.nan, area: float = np.nan) -> dict[str, Text]:
         """The scorecard's text, by element id. `tools/box.mjs` writes the same during a drag."""
@@ -108,17 +114,17 @@ class Board:
         text: dict[str, Text] | None = None,
         **rest: Any,
     ) -> Frame:
-        """A step that shows `rule`, whose precision the search had measured as `count`."""
-        readings = self.readings(rule, count.precision if count else np.nan, area)
-        shown = box_shape(self.stage, rule) | self._highlight(rule)
-        shown |= {
-            name: {"alpha": 0} for name in (*handles_of(self.stage), "point-label", "found", "found-more")
-        }
-        shown["here"] = self.place(rule, count)
-        for name, fields in (marks or {}).items():
-            shown[name] = shown.get(name, {}) | fields
-        waiting: dict[str, Text] = {"verdict": "Searching…"}
-        return Frame(caption, line, marks=shown, text=readings | waiting | (text or {}), **rest)
+        """A step that shows `rule`, whose precision the search had measured as `count`.
+
+        `tools/box.mjs` draws the rule and counts its numbers, as it does in a drag, so a frame is small.
+        It holds only the columns of the box at rest, so on a slice the counts are made here.
+        """
+        shown: dict[str, dict[str, Any]] = {"box": {"rule": entries_of(rule)}}
+        known: dict[str, Text] = {} if math.isnan(area) else {"area": percent(area)}
+        if self.stage.is_slice or self.is_forced:
+            known = self.readings(rule, count.precision if count else np.nan, area)
+            shown |= self._highlight(rule) | {"here": self.place(rule, count)}
+        return Frame(caption, line, marks=shown | (marks or {}), text=known | (text or {}), **rest)
 
     def place(self, rule: Rule, count: Count | None = None) -> dict[str, Any]:
         """Where a rule's dot lies on the precision–coverage chart."""
@@ -197,7 +203,8 @@ class Board:
         return span.axis.for_browser() | limits
 
     def _table(self, codes: Floats, names: list[str], agrees: Any = None) -> dict[str, Any]:
-        columns = {name: _compact(codes[:, self.subject.box.schema.index(name)]) for name in names}
+        indices = {name: self.subject.box.schema.index(name) for name in names}
+        columns = {name: _compact(codes[:, at], self.subject.point[at]) for name, at in indices.items()}
         return {"size": len(codes), "columns": columns, "agrees": agrees}
 
 
@@ -209,11 +216,14 @@ def sample_legend(subject: Subject, distribution: Distribution) -> list[Any]:
     return [term("strip: samples" if len(subject.point) == 1 else "small dots: samples", meaning)]
 
 
-def _compact(column: Floats) -> Any:
-    """The fewest bytes that keep every value exactly, so that the browser's counts are Python's."""
-    for dtype in (np.uint8, np.float32):
+def _compact(column: Floats, point: float) -> dict[str, Any]:
+    """The fewest bytes that keep every value exactly, so that the browser's counts are Python's.
+
+    Samples around the point go as offsets from it, which the browser keeps from one point to the next.
+    """
+    for dtype, origin in ((np.uint8, 0), (np.float32, 0), (np.float32, point)):
         with np.errstate(invalid="ignore", over="ignore"):
-            small = column.astype(dtype)
-        if np.array_equal(small, column, equal_nan=True):
-            return small
-    return column
+            small = (column - origin).astype(dtype)
+        if np.array_equal(origin + small.astype(float), column, equal_nan=True):
+            return {"origin": origin, "offsets": small}
+    return {"origin": 0, "offsets": column}

@@ -8,9 +8,11 @@ from ....explainers.anchors import (
     DISTRIBUTIONS,
     Anchor,
     Distribution,
+    DrawnPool,
     brute_force,
     default_distribution,
     find_anchor,
+    sample_pool,
     sequential_greedy,
     wall_bandit,
 )
@@ -106,11 +108,31 @@ def read_options(query: Query, subject: Subject) -> Options:
 
 
 @lru_cache(maxsize=24)
+def pool_of(subject: Subject, source: Distribution, band: float | None) -> DrawnPool:
+    """Labelled once for every search, score and drag. A search charges it to its own budget."""
+    enough = 10**6 + len(subject.scenario.codes)
+    return sample_pool(subject.box, subject.frame, source, subject.seed, band=band, budget=enough)
+
+
+def shared_settings(subject: Subject, options: Options, distribution: Distribution) -> dict[str, Any]:
+    """The arguments that every search takes, and `score_rule` too."""
+    pool = None if distribution == "forced" else pool_of(subject, distribution, options.band)
+    limits = {
+        "threshold": options.tau,
+        "delta": options.delta,
+        "band": options.band,
+        "budget": options.budget,
+    }
+    return limits | {"seed": subject.seed, "distribution": distribution, "pool": pool}
+
+
+@lru_cache(maxsize=24)
 def run_search(subject: Subject, options: Options, search: str, features: tuple[str, ...] = ()) -> Anchor:
     """A box search moves the walls of `features`; the beam search may use any."""
-    given = (subject.box, subject.frame, options.tau, subject.seed)
-    shared: dict[str, Any] = {"delta": options.delta, "band": options.band, "budget": options.budget}
-    shared["distribution"] = options.distribution(search)
+    given, shared = (
+        (subject.box, subject.frame),
+        shared_settings(subject, options, options.distribution(search)),
+    )
     if search == "beam":
         return find_anchor(
             *given, **shared, beam=options.beam, epsilon=options.epsilon, batched=options.batched

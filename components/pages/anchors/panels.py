@@ -17,7 +17,7 @@ from ...view import View
 from ...widgets import action, card, class_name, note, sentence, term
 from .board import Board
 from .link import RULE
-from .options import SEARCH, SEARCHES, SOURCE, Options, run_search
+from .options import SEARCH, SEARCHES, SOURCE, Options, run_search, shared_settings
 from .terms import explained
 
 MOST_COLUMNS = 40
@@ -32,16 +32,8 @@ RIVALS = {
 
 @lru_cache(maxsize=16)
 def scored(subject: Subject, options: Options, distribution: Distribution, rule: Rule) -> ScoredRule:
-    shared: dict[str, Any] = {"delta": options.delta, "band": options.band, "budget": options.budget}
     return score_rule(
-        subject.box,
-        subject.frame,
-        rule,
-        options.tau,
-        subject.seed,
-        distribution=distribution,
-        examples=4,
-        **shared,
+        subject.box, subject.frame, rule, examples=4, **shared_settings(subject, options, distribution)
     )
 
 

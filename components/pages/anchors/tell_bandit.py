@@ -1,7 +1,6 @@
 """The story of the wall bandit."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,10 +34,10 @@ SLOW_ROUNDS, SECONDS = 6, (2.0, 0.2, 0.07)
 UNTRIED = 3.0
 
 
-def tell_bandit(board: Board, anchor: Anchor) -> Telling:
+def tell_bandit(board: Board, anchor: Anchor, panel: str) -> Telling:
     telling = Telling(PSEUDOCODE)
     pushes = [step for step in anchor.trace if isinstance(step, WarmedUp | Pushed)]
-    telling.history = _history(pushes, board.options.floor)
+    telling.history = _history(pushes, board.options.floor) if panel == "detail" else None
     names: list[str] = []
     done, before = 0, None
     for step in anchor.trace[:-1]:
@@ -69,8 +68,10 @@ def tell_bandit(board: Board, anchor: Anchor) -> Telling:
             box, line = step.best, 3
             caption = f"Game {step.game} ends, as {ENDINGS[step.reason]}. {_best(step.best)}"
         done += isinstance(step, WarmedUp | Pushed)
-        marks |= {"rewards": {"count": done}, "rewards-undone": {"count": done}}
-        details: dict[str, Any] = {"marks": marks, "bars": {"arms": arms}, "label": label, "seconds": seconds}
+        if telling.history:
+            marks |= {"rewards": {"count": done}, "rewards-undone": {"count": done}}
+        bars = {"arms": arms} if panel in ("search", "detail") else {}
+        details: dict[str, Any] = {"marks": marks, "bars": bars, "label": label, "seconds": seconds}
         telling.frames.append(board.frame(caption, line, box.rule, area=box.area, **details))
     telling.bars["arms"] = _arms(names, before, chosen=False) if before else arms
     return telling
@@ -127,14 +128,13 @@ def _arms(names: list[str], step: Pushed, chosen: bool = True) -> Bars:
     for at, (name, value, bonus) in enumerate(zip(names, step.values, step.bonuses, strict=True)):
         is_chosen = chosen and at == step.wall
         dark, light = (ACCENT, ACCENT_SOFT) if is_chosen else (FAINT, LINE)
-        spans = [Span(0, value, dark), Span(value, value + min(bonus, UNTRIED), light)]
+        mean, total = round(value, 2), round(value + min(bonus, UNTRIED), 2)
+        spans = [Span(0, mean, dark), Span(mean, total, light)] if bonus else [Span(0, mean, dark)]
         extra = " + ∞" if math.isinf(bonus) else f" + {bonus:.2f}" * (bonus > 0)
-        hint = (
-            f"Pushed {step.pulls[at]} times in this game; chosen now with a chance of {step.chances[at]:.0%}."
-        )
-        bar = Bar(name, spans, f"{value:.2f}{extra}", state="strong" if is_chosen else "", hint=hint)
-        is_blocked = chosen and not step.available[at]
-        rows.append(replace(bar, value="blocked", state="muted") if is_blocked else bar)
+        if chosen and not step.available[at]:
+            rows.append(Bar(name, spans, "blocked", state="muted"))
+        else:
+            rows.append(Bar(name, spans, f"{value:.2f}{extra}", state="strong" if is_chosen else ""))
     return Bars(rows, low=0, high=5)
 
 

@@ -35,8 +35,8 @@ PSEUDOCODE = [
 ARM_ROWS, SLICE_ARM_ROWS = 4, 8
 
 
-def tell_beam(board: Board, anchor: Anchor) -> Telling:
-    teller = _Teller(board, anchor)
+def tell_beam(board: Board, anchor: Anchor, panel: str) -> Telling:
+    teller = _Teller(board, anchor, panel)
     for step in anchor.trace[:-1]:
         teller.tell(step)
     return teller.finish()
@@ -45,7 +45,8 @@ def tell_beam(board: Board, anchor: Anchor) -> Telling:
 class _Teller:
     """Walks the trace, keeping the tree as it stood at each step."""
 
-    def __init__(self, board: Board, anchor: Anchor) -> None:
+    def __init__(self, board: Board, anchor: Anchor, panel: str) -> None:
+        self.panel = panel
         self.board, self.anchor, self.telling = board, anchor, Telling(PSEUDOCODE)
         self.room = SLICE_ARM_ROWS if board.stage.is_slice else ARM_ROWS
         self.tree = Tree()
@@ -88,9 +89,9 @@ class _Teller:
             "tree-kept": Dots(**tree["tree-kept"], size=3, color=ACCENT, z=4),
         }
         rules = [entries_of(self.tree.candidates[id].rule) for id in self.tree.counts]
-        telling.picks = {"tree-kept": rules, "tree-pruned": rules}
+        telling.picks = {name: {"rules": rules} for name in ("tree-kept", "tree-pruned")}
         rows = [*self.tree.lineage()[-(self.room - 1) :], _tested(self.anchor.certificate)]
-        telling.bars = {"arms": self._bars(rows), "tree": self._bars(self.tree.rows(), 0.66)}
+        telling.bars = self._lists(rows)
         telling.text = {"arms-title": "How precision grew"}
         return telling
 
@@ -209,12 +210,18 @@ class _Teller:
     def _add(
         self, caption: str, line: int, title: str, rows: list[Bar], label: str = "", seconds: float = 1.8
     ) -> None:
-        bars = {"arms": self._bars(rows[: self.room]), "tree": self._bars(self.tree.rows(), 0.66)}
-        details: dict[str, Any] = {"marks": self.tree.marks(), "text": {"arms-title": title}, "bars": bars}
+        marks = self.tree.marks() if self.panel == "search" and not self.board.stage.is_slice else {}
+        details: dict[str, Any] = {"marks": marks, "text": {"arms-title": title}, "bars": self._lists(rows)}
         frame = self.board.frame(
             caption, line, self.rule, self.count, label=label, seconds=seconds, **details
         )
         self.telling.frames.append(frame)
+
+    def _lists(self, rows: list[Bar]) -> dict[str, Bars]:
+        """Only the list that is on screen: a frame repeats all of it."""
+        if self.panel == "detail":
+            return {"tree": self._bars(self.tree.rows(), 0.66)}
+        return {"arms": self._bars(rows[: self.room])} if self.panel == "search" else {}
 
     def _bars(self, rows: list[Bar], label_share: float = 0.5) -> Bars:
         return Bars(rows, guides=[self.board.options.tau], low=0, high=1, label_share=label_share)

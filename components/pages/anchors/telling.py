@@ -1,7 +1,6 @@
 """What a search's story brings to the page, and the cloud that several of them draw."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ class Telling:
     frames: list[Frame] = field(default_factory=list)
     #: The marks of the precision–coverage chart, and the rule behind each dot of those that can be clicked.
     marks: dict[str, Mark] = field(default_factory=dict)
-    picks: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    picks: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: The bar lists and text at rest.
     bars: dict[str, Bars] = field(default_factory=dict)
     text: dict[str, Text] = field(default_factory=dict)
@@ -34,13 +33,15 @@ class Telling:
 
     def add_cloud(self, cloud: Cloud, name: str = "cloud", alpha: float = 1.0) -> Ints:
         """Declare the marks `name`, `name-front` and `name-line`. Returns the boxes drawn, in order."""
-        shown, rules, front_rules = _sampled(cloud)
+        shown = cloud.shown(CLOUD_DOTS)
         x, y = cloud.precision, cloud.coverage
         front = x[cloud.front], y[cloud.front]
-        self.marks[name] = Dots(x[shown], y[shown], 1.5, color=FAINT, alpha=0.75 * alpha, z=0)
+        self.marks[name] = Dots(
+            *(each[shown].astype(np.float32) for each in (x, y)), 1.5, color=FAINT, alpha=0.75 * alpha, z=0
+        )
         self.marks[f"{name}-line"] = Line(*front, 1, color=MUTED, alpha=alpha)
         self.marks[f"{name}-front"] = Dots(*front, 1.6, color=INK, alpha=0.8 * alpha)
-        self.picks = {f"{name}-front": front_rules, name: rules, **self.picks}
+        self.picks = {f"{name}-front": _boxes(cloud, cloud.front), name: _boxes(cloud, shown), **self.picks}
         return shown
 
     @property
@@ -50,11 +51,21 @@ class Telling:
         return min(float(np.quantile(x, 0.01 * (len(x) > 200))) for x in [*dots, np.ones(1)] if len(x))
 
 
-@lru_cache(maxsize=8)
-def _sampled(cloud: Cloud) -> tuple[Ints, list[dict[str, Any]], list[dict[str, Any]]]:
-    shown = cloud.shown(CLOUD_DOTS)
-    rules, front = ([entries_of(cloud.rule(box)) for box in boxes.tolist()] for boxes in (shown, cloud.front))
-    return shown, rules, front
+def _boxes(cloud: Cloud, boxes: Ints) -> dict[str, Any]:
+    """What `tools/box-cloud.mjs` needs to rebuild each one's rule, at a byte a wall."""
+    levels = cloud.levels(boxes)
+    walls = [
+        {
+            "name": axis.feature,
+            "lows": axis.lows.tolist(),
+            "highs": axis.highs.tolist(),
+            "down": down,
+            "up": up,
+        }
+        | {"sets": None if axis.sets is None else [entries_of(Rule((each,))) for each in axis.sets]}
+        for axis, down, up in zip(cloud.axes, levels[::2], levels[1::2], strict=True)
+    ]
+    return {"base": entries_of(cloud.base), "walls": walls}
 
 
 def quoted(rule: Rule | Condition) -> str:
