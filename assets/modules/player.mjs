@@ -14,6 +14,8 @@ let speed = 1;
 let animation = null;
 
 const lastStep = () => (story ? story.frames.length - 1 : 0);
+/** A lesson may cue the story at an earlier step than its result. */
+const openingStep = () => story?.opening ?? lastStep();
 const duration = () => (1000 * story.frames[step].seconds) / speed;
 
 function show(next, glideMs) {
@@ -30,7 +32,7 @@ function stop() {
   emit("scene");
 }
 
-const remember = () => rememberStep(step === lastStep() ? null : step);
+const remember = () => rememberStep(step === openingStep() ? null : step);
 
 function jump(next, glideMs = GLIDE_MS) {
   stop();
@@ -62,6 +64,15 @@ function togglePlay() {
   animation = requestAnimationFrame(tick);
 }
 
+/** For keys. Like Play, a step on from the result starts again. */
+export const playerKeys = {
+  forward: () => jump(step === lastStep() ? 0 : step + 1),
+  toEnd: () => jump(lastStep()),
+};
+
+/** Write the step on screen into the URL, which is otherwise left alone while the story plays. */
+export const rememberNow = () => animation === null || remember();
+
 export const playerButtons = {
   play: togglePlay,
   rewind: () => jump(0),
@@ -73,11 +84,11 @@ export const playerButtons = {
   },
 };
 
-/** Take up the view's story, at the step in the URL or else at its end. */
+/** Take up the view's story, at the step in the URL or else at its opening step. */
 export function loadStory() {
   stop();
   story = pieces.story.get("player") ?? null;
-  step = Number.isNaN(rememberedStep()) ? lastStep() : clamp(rememberedStep(), 0, lastStep());
+  step = Number.isNaN(rememberedStep()) ? openingStep() : clamp(rememberedStep(), 0, lastStep());
   showFrame(story?.frames[step] ?? null, 0);
 }
 

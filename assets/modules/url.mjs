@@ -60,6 +60,16 @@ export function rememberStep(step) {
 /** The step in the URL, from 0; NaN where there is none. */
 export const rememberedStep = () => Number.parseInt(new URLSearchParams(location.search).get("step")) - 1;
 
+export const isPresenting = () => new URLSearchParams(location.search).has("present");
+
+/** A query in or out of presenter mode; by default, as the page is now. */
+export function withMode(query, presenting = isPresenting()) {
+  const params = new URLSearchParams(query);
+  if (presenting) params.set("present", 1);
+  else params.delete("present");
+  return params.size ? `?${params}` : "";
+}
+
 export function goTo(path, query = search()) {
   history.pushState(null, "", path + query);
   dispatchEvent(new PopStateEvent("popstate"));

@@ -1,5 +1,6 @@
 """Every page, in the order of the navigation."""
 
-from . import anchors, data, images, lime, overview, shap, study
+from ..lessons.teaching import with_lessons
+from . import anchors, data, images, lessons, lime, overview, shap, study
 
-PAGES = [overview.PAGE, anchors.PAGE, lime.PAGE, shap.PAGE, images.PAGE, study.PAGE, data.PAGE]
+PAGES = [with_lessons(each.PAGE) for each in (overview, anchors, lime, shap, images, study, lessons, data)]

@@ -1,0 +1,51 @@
+// The presenter's keys, as components/presenter.py lists them.
+import { byId } from "./dom.mjs";
+import { playerButtons, playerKeys } from "./player.mjs";
+import { fillScreen, present, presenterButtons, toggle } from "./presenter.mjs";
+import { isPresenting } from "./url.mjs";
+
+const TYPED_IN = "input:not([type=range], [type=radio], [type=checkbox]), textarea, [contenteditable]";
+// What has its own use for Space and the arrows while it has the focus.
+const PRESSED = "button, summary, input:not([type=range]), [role=switch], [role=checkbox]";
+const SLID = "input, [role=slider]";
+
+const inLesson = () => new URLSearchParams(location.search).has("lesson");
+// The card's links are those of the step before until the new view has come.
+const follow = (link) => document.body.dataset.state === "working" || link?.click();
+
+const KEYS = {
+  ArrowRight: playerKeys.forward,
+  ArrowLeft: playerButtons["step-back"],
+  PageDown: () => (inLesson() ? follow(byId("lesson-next")) : playerKeys.forward()),
+  PageUp: () => (inLesson() ? follow(byId("lesson-back")) : playerButtons["step-back"]()),
+  " ": playerButtons.play,
+  Home: playerButtons.rewind,
+  End: playerKeys.toEnd,
+  c: () => toggle("with-controls"),
+  r: () => toggle("without-results"),
+  f: fillScreen,
+  Escape: () => present(false),
+};
+
+function actionFor({ key, target }) {
+  if (target.closest("dialog, [role=dialog], [role=menu]") || target.matches(TYPED_IN)) return null;
+  if (key === "?") return presenterButtons["show-keys"];
+  if (!isPresenting()) return null;
+  if (key === " " ? target.matches(PRESSED) : /^(Arrow|Home|End)/.test(key) && target.matches(SLID)) return null;
+  if (/^[1-9]$/.test(key)) return () => follow(document.querySelectorAll("#lesson a.option")[key - 1]);
+  return KEYS[key.length === 1 ? key.toLowerCase() : key];
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  const action = actionFor(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+
+// What the mouse has clicked or dragged must not keep the keys. A click by keyboard has no `detail`.
+document.addEventListener("click", ({ detail }) => {
+  const focused = document.activeElement;
+  if (detail && isPresenting() && !focused.matches(TYPED_IN) && !focused.closest("dialog")) focused.blur();
+});

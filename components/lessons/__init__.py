@@ -1,0 +1,1 @@
+"""Guided lessons: plain text files whose steps are views of the real pages."""

@@ -1,0 +1,127 @@
+"""Where a student is in a lesson: the view that the step shows, and what its formulas come to."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from ...explainers.errors import InputError
+from ..query import SCOPES, Query, whole_param
+from ..subject import DATASET, MODEL, POINT, ROW
+from . import formula
+from .facts import Facts, facts_of
+from .lesson import YOURS, Lesson, Step, Task
+from .library import LESSON, lesson_files, open_lesson
+
+AT = whole_param("at", 1, 10**4)
+#: The option picked, from 1; 0 asks for the answer without a guess.
+GUESS = whole_param("guess", 0, 100)
+OWN_PARAMS = (LESSON.name, AT.name, GUESS.name)
+
+
+@dataclass(frozen=True)
+class Place:
+    key: str
+    lesson: Lesson
+    number: int
+    guess: int | None
+    #: The page that the student is on, and its query.
+    path: str
+    query: Query
+    _facts: dict[str, Facts] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, path: str, query: Query) -> "Place":
+        files, key = lesson_files(), query.values[LESSON.name]
+        if key not in files:
+            raise InputError(f"There is no lesson “{key[:40]}” here.")
+        lesson = open_lesson(files[key])
+        number = query.read(AT, 1, range(1, len(lesson.steps) + 1))
+        question = lesson.steps[number - 1].question
+        guess = query.read(GUESS, -1, range(len(question.options) + 1)) if question else -1
+        return cls(key, lesson, number, None if guess < 0 else guess, path, query)
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.number - 1]
+
+    @property
+    def is_asking(self) -> bool:
+        return self.step.question is not None and self.guess is None
+
+    @property
+    def is_veiled(self) -> bool:
+        """Whether the view on screen would give the answer away."""
+        return self.step.question is not None and self.guess is None and not self.step.question.reveal
+
+    @property
+    def view(self) -> str:
+        """The address that the lesson asks for now."""
+        return _view_at(self.step, self.guess)
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the student has left that view."""
+        path, query = self._open(self.view)
+        values = {name: text for name, text in self.query.values.items() if name not in OWN_PARAMS}
+        return (path, query.values) != (self.path, values)
+
+    def address(self, guess: int | None = None) -> str:
+        return step_address(self.key, self.lesson, self.number, guess)
+
+    def fill(self, text: str) -> str:
+        return formula.fill(text, self._look_up)
+
+    def holds(self, condition: str) -> bool:
+        return formula.holds(condition, self._look_up)
+
+    def solution(self, task: Task) -> str:
+        """The address of this step with its task done. Of two values for a param, the later counts."""
+        return f"{self.address()}&{formula.fill(task.solution, self._look_up, quote)}"
+
+    def is_on_task(self, task: Task) -> bool:
+        """Another model or point is another task, unless choosing it is the task."""
+        path, own = self._open(self.view)
+        free = self.query.at(task.solution).values
+        free = free | dict.fromkeys([ROW.name, POINT.name], "") if {ROW.name, POINT.name} & {*free} else free
+        fixed = [param.name for param in (DATASET, MODEL, POINT) if param.name not in free]
+        if path != self.path or any(own.values.get(name) != self.query.values.get(name) for name in fixed):
+            return False
+        return path == "/images" or ROW.name in free or self.holds(f"{YOURS}.row == row")
+
+    def _look_up(self, view: str, name: str) -> Any:
+        if view not in self._facts:
+            self._facts[view] = self._facts_of(view)
+        if name not in self._facts[view]:
+            whose = f"The view “{view}”" if view else "This view"
+            raise InputError(f"{whose} has no fact “{name}”. It has {', '.join(self._facts[view])}.")
+        return self._facts[view][name]
+
+    def _facts_of(self, view: str) -> Facts:
+        if view == YOURS:
+            return facts_of(self.path, self.query)
+        if view and view not in self.lesson.views:
+            raise InputError(f"There is no view “{view}” under [views].")
+        address = self.lesson.views.get(view, self.step.view)
+        path, query = self._open(address)
+        facts = facts_of(path, query)
+        if query.problems:
+            raise InputError(f"In {address}: {query.problems[0]}")
+        return facts
+
+    def _open(self, address: str) -> tuple[str, Query]:
+        path, _, search = address.partition("?")
+        # A query forgives unknown names, but here one is a slip of the author's.
+        for name in (pair.partition("=")[0] for pair in search.split("&") if pair):
+            if name not in SCOPES and name != "step":
+                raise InputError(f"{address} sets “{name}”, which no page has.")
+        return path, self.query.at(search)
+
+
+def step_address(key: str, lesson: Lesson, number: int, guess: int | None = None) -> str:
+    view = _view_at(lesson.steps[number - 1], guess)
+    place = {LESSON.name: key, AT.name: number} | ({} if guess is None else {GUESS.name: guess})
+    return f"{view}{'&' if '?' in view else '?'}{urlencode(place)}"
+
+
+def _view_at(step: Step, guess: int | None) -> str:
+    return (step.question and guess is not None and step.question.reveal) or step.view
