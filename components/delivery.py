@@ -8,6 +8,7 @@ import orjson
 from dash import ALL, ClientsideFunction, Dash, Input, Output
 
 from .jobs import Jobs, Status
+from .lessons.library import lessons_version
 from .own.visitor import Visitor, current_visitor
 from .page import Page
 from .pages.registry import PAGES
@@ -68,7 +69,7 @@ def jobs_for(visitor: Visitor) -> Jobs:
 def request_key(path: str, query: Query) -> str:
     """Equal for requests with the same answer, and never for two browsers that have uploads."""
     asked = [code_version(), path, sorted(query.values.items()), query.visitor.fingerprint()]
-    return digest(orjson.dumps(asked))
+    return digest(orjson.dumps([*asked, lessons_version(path, query)]))
 
 
 def _poll(page: Page, query: Query, viewer: str, patience: float = 0.4) -> Status:

@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from ..explainers.arrays import Floats
 from ..explainers.errors import InputError
 from ..explainers.models import Task
-from .quick import QuickForestClassifier, QuickForestRegressor, QuickSVC, QuickSVR
+from .quick import QuickCalibrated, QuickForestClassifier, QuickForestRegressor, QuickSVC, QuickSVR
 
 
 def estimator_for(key: str, task: Task, targets: NDArray[Any]) -> Any:
@@ -63,8 +63,10 @@ def calibrated_svc(classes: NDArray[Any], penalty: float) -> Any:
             "probabilities, and one class has only 1. Choose another model."
         )
     svc = QuickSVC(C=penalty, random_state=0)
-    scorer = svc if len(counts) == 2 else OneVsRestClassifier(svc)
-    return CalibratedClassifierCV(scorer, cv=min(5, int(counts.min())), ensemble=False)
+    folds = min(5, int(counts.min()))
+    if len(counts) == 2:
+        return QuickCalibrated(svc, cv=folds, ensemble=False)
+    return CalibratedClassifierCV(OneVsRestClassifier(svc), cv=folds, ensemble=False)
 
 
 class Products(BaseEstimator):  # type: ignore[misc]

@@ -7,6 +7,8 @@ pair of rows at a time. Explainers make many calls and send many rows, so both m
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.svm import SVC, SVR
 
@@ -31,6 +33,16 @@ class QuickSVC(SVC):  # type: ignore[misc]
 
     def decision_function(self, inputs: Floats) -> Floats:
         return _kernel_sum(self, inputs)
+
+
+class QuickCalibrated(CalibratedClassifierCV):  # type: ignore[misc]
+    """For two classes, a sigmoid and `ensemble=False`. Checking its input is most of a call's time."""
+
+    def predict_proba(self, inputs: Floats) -> Floats:
+        (fitted,) = self.calibrated_classifiers_
+        sigmoid = fitted.calibrators[0]
+        positive = expit(-(sigmoid.a_ * fitted.estimator.decision_function(inputs) + sigmoid.b_))
+        return np.column_stack([1 - positive, positive])
 
 
 class QuickSVR(SVR):  # type: ignore[misc]

@@ -10,7 +10,7 @@ from .blackbox import BlackBox
 
 #: Values tried for each number on its own, and real rows tried whole.
 VALUES, REAL_ROWS = 40, 1500
-#: The nearest flips so far are pulled toward the point, for at most so many rounds.
+#: The nearest flips so far are pulled toward the point, until they gain under 1% or the rounds end.
 KEPT, ROUNDS = 8, 12
 SHARES = np.array([0.0, 0.25, 0.5, 0.75, 0.9, 0.97])
 
@@ -36,15 +36,16 @@ def nearest_flip(
     rng = np.random.default_rng(seed)
     real = box.reference[rng.choice(len(box.reference), min(REAL_ROWS, len(box.reference)), replace=False)]
     tried, best = np.vstack([space.single_changes(), real]), np.empty((0, len(point)))
+    reach = np.inf
     for _ in range(ROUNDS):
         tried = space.rounded(tried)
         pool = np.vstack([best, tried[differs(tried)]])
         if not len(pool):
             return None
         distances, first = np.unique(space.distance(pool), return_index=True)
-        if np.array_equal(pool[first[:KEPT]], best, equal_nan=True):
+        best, before, reach = pool[first[:KEPT]], reach, distances[:KEPT].mean()
+        if before * 0.99 <= reach <= before:
             break
-        best = pool[first[:KEPT]]
         tried = np.vstack([space.pulled_back(each, rng) for each in best])
     return Flip(best[0], tuple(np.flatnonzero(space.changed(best[0])).tolist()), float(distances[0]))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,7 @@ class Schema:
 
     def to_frame(self, codes: Floats) -> pd.DataFrame:
         if self._all_numbers and all(dtype == np.float64 for dtype in self.dtypes.values()):
-            return pd.DataFrame(codes, columns=list(self.dtypes), copy=True)
+            return pd.DataFrame(codes, columns=self._columns.view(), copy=True)
         dtypes = {str(column): dtype for column, dtype in self.dtypes.items()}
         columns: dict[str, Any] = {}
         for feature, values in zip(self.features, codes.T, strict=True):
@@ -95,7 +96,12 @@ class Schema:
                 columns[feature.name] = _column(feature, values, dtypes[feature.name])
         return pd.DataFrame({column: columns[str(column)] for column in self.dtypes}, copy=False)
 
-    @property
+    @cached_property
+    def _columns(self) -> "pd.Index[Any]":
+        """Building an index takes longer than a small model takes to answer."""
+        return pd.Index(list(self.dtypes))
+
+    @cached_property
     def _all_numbers(self) -> bool:
         return not any(feature.is_categorical for feature in self.features)
 

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,22 +15,38 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 PATIENCE_MS = 45_000
+APP = (sys.executable, ROOT / "app.py", "--no-browser")
+#: As docs/serving.md gives it, but on a free port, and saying which on stdout.
+GUNICORN = (
+    *(sys.executable, "-m", "gunicorn", "whybox.app:wsgi()", "--workers", "2", "--threads", "32"),
+    *("--bind", "127.0.0.1:0", "--graceful-timeout", "1", "--error-logfile", "/dev/stdout"),
+)
 
 
 @contextmanager
-def running_app(*arguments, command=(sys.executable, ROOT / "app.py"), cwd=None):
-    """The app on a free port, with a store of its own. Yields its URL."""
+def serving(command, cwd=None, **variables):
+    """Yields a server's process and the origin that it prints. It has a store of its own by default."""
     with tempfile.TemporaryDirectory() as home:
-        full = [*command, *arguments, "--port", "0", "--no-browser"]
-        env = {**os.environ, "WHYBOX_HOME": home}
-        with subprocess.Popen(full, stdout=subprocess.PIPE, text=True, env=env, cwd=cwd) as process:
+        env = {**os.environ, "WHYBOX_HOME": home, **variables}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env, cwd=cwd) as process:
             try:
-                urls = (re.search(r"http://\S+(?=/)", line) for line in process.stdout)
-                found = next(filter(None, urls), None)
-                assert found, "The app did not start: see what it wrote to stderr."
-                yield found.group()
+                found = next(
+                    filter(None, (re.search(r"http://[\w.]+:\d+", line) for line in process.stdout)), None
+                )
+                assert found, "The server did not start: see what it wrote to stderr."
+                yield process, found.group()
             finally:
                 process.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(10)
+                process.kill()
+
+
+@contextmanager
+def running_app(*arguments, command=APP[:2], cwd=None):
+    """The app on a free port. Yields its URL."""
+    with serving([*command, *arguments, "--port", "0", "--no-browser"], cwd) as (_, url):
+        yield url
 
 
 @contextmanager
@@ -111,6 +127,21 @@ class Tab:
         self.page.mouse.up()
         self.frames()
         self.settle()
+
+    def click_dot(self, mark, surface="stage"):
+        """Click a mark's rightmost dot. Returns the value that it links to, and where it is."""
+        value, x, y = self.page.evaluate(
+            """async ([name, surface]) => {
+                const dots = (await import("/assets/modules/scene.mjs")).mark(name);
+                const area = (await import("/assets/modules/surface.mjs")).plotArea(surface);
+                const at = dots.x.indexOf(Math.max(...dots.x));
+                return [dots.link[1][at], area.left + area.px(dots.x[at]), area.top + area.py(dots.y[at])];
+            }""",
+            [mark, surface],
+        )
+        with self.changing():
+            self.page.mouse.click(x, y)
+        return value, (x, y)
 
     def module(self, name, expression):
         """Evaluate JavaScript in which `m` is a module of assets/modules."""

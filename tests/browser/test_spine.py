@@ -30,18 +30,9 @@ def test_a_new_model_keeps_the_default_point(tab):
 
 def test_a_click_on_a_dot_picks_its_row(tab):
     tab.open("/?dataset=circles")
-    row, x, y = tab.page.evaluate(
-        """Promise.all(['scene', 'surface'].map(name => import(`/assets/modules/${name}.mjs`)))
-        .then(([a, b]) => {
-            const [dots, area] = [a.mark('data'), b.plotArea('stage')];
-            const at = dots.x.indexOf(Math.max(...dots.x));
-            return [dots.link[1][at], area.left + area.px(dots.x[at]), area.top + area.py(dots.y[at])];
-        })"""
-    )
-    with tab.changing():
-        tab.page.mouse.click(x, y)
+    row, place = tab.click_dot("data")
     assert tab.query["row"] == str(row)
-    assert tab.centre("point") == pytest.approx((x, y), abs=1)
+    assert tab.centre("point") == pytest.approx(place, abs=1)
 
 
 def test_a_drag_across_the_boundary_changes_the_answer_and_one_back_undoes_it(tab):

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.svm import SVC, SVR
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -9,7 +10,13 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from whybox import BlackBox, InputError
 from whybox.datasets.encoding import Encoder
 from whybox.datasets.models import MODELS, model_title, train
-from whybox.datasets.quick import QuickForestClassifier, QuickForestRegressor, QuickSVC, QuickSVR
+from whybox.datasets.quick import (
+    QuickCalibrated,
+    QuickForestClassifier,
+    QuickForestRegressor,
+    QuickSVC,
+    QuickSVR,
+)
 from whybox.datasets.threads import one_core
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning", "error::FutureWarning")
@@ -77,6 +84,7 @@ def test_training_repeats_and_touches_no_global_generator(key):
         (QuickForestClassifier, RandomForestClassifier, "predict_proba", 3),
         (QuickForestRegressor, RandomForestRegressor, "predict", 3),
         (QuickSVC, SVC, "decision_function", 2),
+        (QuickCalibrated, CalibratedClassifierCV, "predict_proba", 2),
         (QuickSVR, SVR, "predict", 3),
     ],
 )
@@ -88,6 +96,7 @@ def test_quick_estimators_answer_as_scikit_learn_does(quick, plain, method, clas
         rng.normal(size=(999, 4)),
     )
     settings = {"n_estimators": 7, "random_state": 0} if "Forest" in plain.__name__ else {}
+    settings |= {"estimator": SVC(), "ensemble": False} if quick is QuickCalibrated else {}
     ours, theirs = (getattr(kind(**settings).fit(inputs, targets), method)(new) for kind in (quick, plain))
     np.testing.assert_allclose(ours, theirs, atol=1e-10)
 

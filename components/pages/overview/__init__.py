@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from dash import html
 
+from ....explainers.arrays import Floats
 from ....explainers.features import short_number
 from ....explainers.flip import Flip
 from ...bars import Bar, Bars, Span
@@ -34,20 +34,22 @@ MOST_CHANGES_SAID = 4
 
 def layout() -> html.Div:
     summary = html.Section([html.P(id="agreement"), html.P(id="flip")], className="card summary goes-stale")
-    page = workbench(
+    return workbench(
         "Why did the model say that?",
         "Three methods explain this point. Click another, or drag it, and they follow.",
         "Compare",
         under=summary,
     )
-    page["results"].children = [
+
+
+def _method_cards() -> list[html.Section]:
+    return [
         _method("/anchors", "Anchor", "What is enough?", html.P(id="anchor-says"), note(id="anchor-trust")),
         _method("/lime", "LIME", "What would a change do?", html.P(id="lime-says"), bar_list("lime-bars")),
         _method(
             "/shap", "Shapley values", "What set it apart?", html.P(id="shap-says"), bar_list("shap-bars")
         ),
     ]
-    return page
 
 
 def _method(path: str, name: str, question: str, *children: Any) -> html.Section:
@@ -58,6 +60,7 @@ def _method(path: str, name: str, question: str, *children: Any) -> html.Section
 def draw(view: View) -> None:
     subject = choose(view)
     view.slot("more-settings", seed_control(subject))
+    view.slot("results", *_method_cards())
     other = read_pinned(view, subject)
     view.flush()
     trio = trio_of(subject, subject.target.label)
@@ -153,30 +156,25 @@ def _fill_cards(view: View, trio: Trio, pinned: Trio | None) -> None:
     view.text("anchor-trust", [f"{numbers}. ", verdict(anchor)[0]])
     view.text("lime-says", lime_sentence(trio.lime))
     view.text("shap-says", sentence_pieces(trio.shapley))
-    # A category's weight is that of being as at the point, so two points' weights may be of different things.
-    comparable = pinned.lime.weights.where(pinned.lime.terms == trio.lime.terms) if pinned else None
-    view.bars("lime-bars", _effects(trio.lime.weights, trio.lime.terms, comparable))
-    names = trio.shapley.values.index.to_series()
-    view.bars("shap-bars", _effects(trio.shapley.values, names, pinned.shapley.values if pinned else None))
+    terms, comparable = trio.lime.terms.to_numpy(), None
+    if pinned:
+        # A category's weight is that of being as at the point, so two points' may be of different things.
+        comparable = np.where(pinned.lime.terms.to_numpy() == terms, pinned.lime.weights, np.nan)
+    view.bars("lime-bars", _effects(trio.lime.weights.to_numpy(), list(terms), comparable))
+    others = pinned.shapley.values.to_numpy() if pinned else None
+    view.bars("shap-bars", _effects(trio.shapley.values.to_numpy(), trio.subject.box.schema.names, others))
 
 
-def _effects(values: "pd.Series[float]", labels: "pd.Series[str]", pinned: "pd.Series[float] | None") -> Bars:
+def _effects(values: Floats, labels: list[str], pinned: Floats | None) -> Bars:
     others = values * np.nan if pinned is None else pinned
-    sizes = pd.concat([values, others], axis=1).abs().max(axis=1)
-    digits, reach = Digits.fitting(sizes.max()), float(sizes.max()) or 1.0
+    sizes = np.fmax(np.abs(values), np.abs(others))
+    digits, reach = Digits.fitting(float(sizes.max())), float(sizes.max()) or 1.0
     rows = []
-    for name in sizes.nlargest(MOST_BARS).index:
-        value, other = float(values[name]), float(others[name])
-        hint = "" if np.isnan(other) else f"{labels[name]}; pinned: {digits.signed(other)}"
-        rows.append(
-            Bar(
-                labels[name],
-                [Span(0, value, signed_color(value))],
-                digits.signed(value),
-                dot=other,
-                hint=hint,
-            )
-        )
+    for at in np.argsort(-sizes, kind="stable")[:MOST_BARS].tolist():
+        value, other = float(values[at]), float(others[at])
+        hint = "" if np.isnan(other) else f"{labels[at]}; pinned: {digits.signed(other)}"
+        span = Span(0, value, signed_color(value))
+        rows.append(Bar(labels[at], [span], digits.signed(value), dot=other, hint=hint))
     return Bars(rows, [0], -reach, reach, label_share=0.5)
 
 

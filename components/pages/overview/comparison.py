@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ....explainers.lime.surrogate import Z95
@@ -15,13 +16,15 @@ NEARLY = 0.9
 
 def leaders(effects: "pd.Series[float]", margin: Any) -> list[str]:
     """The strongest features, the strongest first; none if no effect can be told from zero."""
-    sizes = effects.abs()[effects.abs() > margin + 1e-12].sort_values(ascending=False, kind="stable")
-    return list(sizes.index[sizes >= NEARLY * sizes.max()])
+    sizes = np.abs(effects.to_numpy())
+    sizes = np.where(sizes > np.asarray(margin) + 1e-12, sizes, 0)
+    order = np.argsort(-sizes, kind="stable").tolist()
+    return [effects.index[at] for at in order if sizes[at] and sizes[at] >= NEARLY * sizes.max()]
 
 
 def agreement(trio: Trio) -> Text:
-    lime = leaders(trio.lime.weights, Z95 * trio.lime.stderr)
-    shapley = leaders(trio.shapley.values, pd.Series(margins(trio.shapley)))
+    lime = leaders(trio.lime.weights, Z95 * trio.lime.stderr.to_numpy())
+    shapley = leaders(trio.shapley.values, list(margins(trio.shapley).values()))
     held = [condition.feature for condition in trio.anchor.rule.conditions]
     if len(trio.subject.point) == 1:
         return (

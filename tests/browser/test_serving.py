@@ -1,0 +1,95 @@
+"""The app under gunicorn and a prefix, through a restart, and when it is stopped or overloaded."""
+
+import json
+import signal
+import subprocess
+import urllib.error
+import urllib.request
+from urllib.parse import urlsplit
+
+import pytest
+from driving import APP, GUNICORN, serving
+
+TABLE = "size,weight,kind\n" + "".join(f"{n % 17},{n % 11},{'ab'[n % 17 > 8]}\n" for n in range(80))
+
+
+def test_gunicorn_workers_behind_a_prefix_serve_jobs_and_uploads(new_tab, tmp_path):
+    with serving(GUNICORN, tmp_path, DASH_URL_BASE_PATHNAME="/course/whybox/") as (_, origin):
+        tab = new_tab(f"{origin}/course/whybox").open("/data")
+        with tab.changing():
+            tab.page.set_input_files(
+                "input[type=file]", {"name": "parcels.csv", "mimeType": "text/csv", "buffer": TABLE.encode()}
+            )
+        with tab.changing():
+            tab.page.get_by_role("button", name="Train").click()
+        with tab.changing():
+            tab.page.locator("nav").get_by_text("Overview").click()
+        assert "size" in tab.text("anchor-says")
+        # A new connection may reach either worker.
+        for row in range(6):
+            answer = ask(tab.context.request, tab.url, f"?dataset={tab.query['dataset']}&row={row}")
+            assert "parcels" in answer["slot:choice"]
+            assert answer["pin:row"] == str(row)
+        stranger = new_tab(tab.url)
+        assert (
+            "parcels"
+            not in ask(stranger.context.request, tab.url, urlsplit(tab.page.url).query)["slot:choice"]
+        )
+        assert all(url.startswith((tab.url, "data:")) for url in tab.requests)
+        foreign = urllib.request.Request(tab.url + "/", headers={"Host": "example.org"})
+        with pytest.raises(urllib.error.HTTPError, match="400"):
+            urllib.request.urlopen(foreign)
+        tab.page.close()
+
+
+def ask(requests, url, search):
+    """The JSON of each piece of the overview, over a connection of its own."""
+    request = {"viewer": "test", "ticket": 1, "path": "/", "search": search, "have": []}
+    payload = {
+        "output": "view-response.data",
+        "outputs": {"id": "view-response", "property": "data"},
+        "inputs": [{"id": "view-request", "property": "data", "value": request}],
+    }
+    while True:
+        response = requests.post(
+            f"{url}/_dash-update-component", data=payload, headers={"Connection": "close"}
+        )
+        answer = json.loads(response.json()["response"]["view-response"]["data"])
+        if answer["state"] != "working":
+            return {name: answer["bodies"][digest] for name, digest in answer["digests"].items()}
+
+
+def test_ctrl_c_ends_a_busy_server_and_the_open_tab_carries_on_with_the_next(new_tab):
+    with serving([*APP, "--port", "0"]) as (process, url):
+        port = str(urlsplit(url).port)
+        second = subprocess.run([*APP, "--port", port], capture_output=True, text=True)
+        assert (second.returncode, second.stderr.split(".")[0]) == (1, f"whybox: Port {port} is in use")
+        tab = new_tab(url)
+        tab.page.goto(f"{url}/study?dataset=adult&model=neighbours&explained=200")
+        tab.page.get_by_text("Explaining row").wait_for()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(10) in (0, 130)
+    tab.page.get_by_role("textbox", name="Dataset").click()
+    tab.page.get_by_role("option", name="Iris").click()
+    tab.page.get_by_role("tab", name="Be the user").or_(tab.page.get_by_text("Be the user")).click()
+    with serving([*APP, "--port", port]):
+        assert "petal" in tab.settle().text("stage-cover")
+        tab.page.close()
+    # The browser itself reports each request that found no server.
+    tab.faults[:] = [fault for fault in tab.faults if "ERR_" not in fault and "did not respond" not in fault]
+
+
+def test_a_busy_server_is_said_and_asked_again(tab):
+    tab.open("/?dataset=circles")
+
+    def refuse(route):
+        ticket = route.request.post_data_json["inputs"][0]["value"]["ticket"]
+        busy = json.dumps({"ticket": ticket, "state": "busy", "digests": {}, "bodies": {}})
+        route.fulfill(json={"multi": True, "response": {"view-response": {"data": busy}}})
+
+    tab.page.clock.install()
+    tab.page.route("**/_dash-update-component*", refuse, times=1)
+    tab.page.get_by_role("button", name="Random").click()
+    tab.page.get_by_text("The server is busy").wait_for()
+    tab.page.clock.fast_forward(8000)
+    tab.page.get_by_text(f"Row {int(tab.query['row']):,} ").wait_for()
