@@ -3,7 +3,6 @@ import { emit } from "./events.mjs";
 import { pieces } from "./pieces.mjs";
 
 let scopes = {};
-let shownPath = location.pathname;
 
 export const setScopes = (declared) => (scopes = declared);
 
@@ -75,14 +74,5 @@ export function goTo(path, query = search()) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-// Dash Pages would rebuild the whole page for a new query, so it hears only of a new path.
-addEventListener(
-  "popstate",
-  (event) => {
-    const samePage = location.pathname === shownPath;
-    shownPath = location.pathname;
-    if (samePage) event.stopImmediatePropagation();
-    emit(samePage ? "url" : "leaving", {});
-  },
-  { capture: true },
-);
+// From history.js.
+addEventListener("whybox-moved", ({ detail }) => emit(detail.samePage ? "url" : "leaving", {}));
