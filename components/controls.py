@@ -45,7 +45,12 @@ def segmented(
 ) -> Any:
     """A few choices side by side. With no label, it serves as tabs."""
     control = dmc.SegmentedControl(
-        id=control_id(param, quiet=quiet), value=value, data=_data(options), size="xs", fullWidth=True
+        id=control_id(param, quiet=quiet),
+        value=value,
+        data=_data(options),
+        size="xs",
+        fullWidth=True,
+        **named("View" if label is None else _words(label)),
     )
     return control if label is None else field(label, control)
 
@@ -69,7 +74,7 @@ def slider(
         step=step,
         size="sm",
         thumbSize=16,
-        thumbLabel=label if isinstance(label, str) else str(label.children),
+        thumbLabel=_words(label),
         updatemode="drag" if live else "mouseup",
     )
     return field([label, html.Span(shown or f"{value:g}", className="field-value")], control)
@@ -96,6 +101,13 @@ def field(label: Any, *children: Any) -> html.Div:
 def named(label: str) -> Any:
     """The props that name a control with no visible label."""
     return attributes(aria_label=label)
+
+
+def _words(label: Any) -> str:
+    """The text of a label, which may be a `widgets.term` or a list of pieces."""
+    if isinstance(label, list | tuple):
+        return "".join(map(_words, label))
+    return label if isinstance(label, str) else _words(label.children or "")
 
 
 def _data(options: Options) -> Sequence[Any]:

@@ -30,12 +30,22 @@ const elementOf = (id) => byId(JSON.stringify(id, Object.keys(id).sort()));
 const withoutValues = (tree) =>
   JSON.stringify(tree, (_, node) => (node?.id?.param ? { ...node, value: null } : node));
 
+/** React removes elements in its own time, so one may still be on the page when Dash has dropped it. */
+function isInLayout(id) {
+  try {
+    return dash_component_api.getLayout(id)?.props.id !== undefined;
+  } catch {
+    // For an id that it has no path to, Dash throws.
+    return false;
+  }
+}
+
 export function fillSlots() {
   const focused = focusPath();
   let rebuilt = false;
   for (const id of new Set([...filled.keys(), ...pieces.slot.keys()])) {
     const [target, tree, before] = [byId(id), pieces.slot.get(id) ?? [], filled.get(id)];
-    if (!target) continue;
+    if (!target || !isInLayout(id)) continue;
     const controls = [...controlsIn(tree)];
     // Rebuilding would end a drag of the slider that is still settling.
     if (settling && controls.some((control) => nameOf(control.id) === settling)) continue;
@@ -45,15 +55,15 @@ export function fillSlots() {
     for (const { id: control, value } of controls) {
       const differs = !same(held.get(nameOf(control)), value);
       held.set(nameOf(control), value);
-      if (differs && !rebuild) dash_clientside.set_props(control, { value: value ?? null });
+      if (differs && !rebuild && isInLayout(control)) dash_clientside.set_props(control, { value: value ?? null });
     }
     if (rebuild) dash_clientside.set_props(id, { children: structuredClone(tree) });
     rebuilt ||= rebuild;
   }
-  if (rebuilt && focused) requestAnimationFrame(() => restoreFocus(focused));
+  if (rebuilt && focused) lostFocus = focused;
 }
 
-const FOCUSABLE = "button, input, a, [tabindex]";
+const FOCUSABLE = "button, input, a, summary, [tabindex]:not([data-scroller])";
 
 /** Where the focus is, as a slot and a position in it, to find again once the slot is rebuilt. */
 function focusPath() {
@@ -63,15 +73,19 @@ function focusPath() {
   }
 }
 
-function restoreFocus({ target, index }) {
-  if (document.activeElement !== document.body) return;
-  target.querySelectorAll(FOCUSABLE)[index]?.focus({ preventScroll: true });
-}
+// React rebuilds a slot in its own time, so the focus is put back whenever it turns out to have fallen.
+let lostFocus = null;
+new MutationObserver(() => {
+  if (!lostFocus || document.activeElement !== document.body) return;
+  const stops = [...lostFocus.target.querySelectorAll(FOCUSABLE)];
+  (stops[lostFocus.index] ?? stops.at(-1))?.focus({ preventScroll: true });
+}).observe(document.body, { childList: true, subtree: true });
+for (const name of ["focusin", "pointerdown"]) addEventListener(name, () => (lostFocus = null), { capture: true });
 
 /** Move a control from a tool, without that counting as the user's change. */
 export function showControl(param, value, key = "") {
   const id = ["", "quiet", "live"].map((mode) => ({ param, key, mode })).find(elementOf);
-  if (!id) return;
+  if (!id || !isInLayout(id)) return;
   held.set(nameOf(id), value);
   dash_clientside.set_props(id, { value });
 }

@@ -5,6 +5,7 @@ import { fillText, outdated } from "./dom.mjs";
 import { on } from "./events.mjs";
 import { drawPlayer } from "./player.mjs";
 import { contents, isGliding } from "./scene.mjs";
+import { checkScrollers } from "./scrollers.mjs";
 import { drawSurface } from "./surface.mjs";
 
 let scheduled = false;
@@ -29,6 +30,7 @@ export function paint() {
   }
   textIds = Object.keys(text);
   drawPlayer();
+  checkScrollers();
   // What was just drawn is no news.
   arrivals.takeRecords();
 }

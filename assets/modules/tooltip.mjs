@@ -2,8 +2,7 @@
 import { clamp, element } from "./dom.mjs";
 
 const tip = element("div", "tooltip", document.body);
-tip.role = "tooltip";
-tip.hidden = true;
+Object.assign(tip, { role: "tooltip", hidden: true });
 
 export function showTip(text, { left, right, top, bottom }) {
   tip.textContent = text;
@@ -23,6 +22,8 @@ for (const name of ["pointerover", "focusin"]) {
     else hideTip();
   });
 }
+// A screen reader says the tip of whatever has the focus.
+document.addEventListener("focusin", ({ target }) => target.dataset?.tip && target.setAttribute("aria-description", target.dataset.tip));
 document.addEventListener("click", ({ target }) => target.closest(".term") || hideTip());
 document.addEventListener("keydown", ({ key }) => key === "Escape" && hideTip());
 document.addEventListener("scroll", hideTip, { capture: true });

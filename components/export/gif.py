@@ -4,6 +4,8 @@ import io
 from collections.abc import Sequence
 from typing import IO
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ...explainers.errors import InputError
@@ -25,20 +27,47 @@ def animate(files: Sequence[IO[bytes]], milliseconds: Sequence[int]) -> bytes:
     if not all(SHORTEST_MS <= each <= LONGEST_MS for each in milliseconds):
         raise InputError(f"A frame must last from {SHORTEST_MS} to {LONGEST_MS:,} milliseconds.")
     size = _read(files[0]).size
-    palette = _palette(files, size)
-    first, *rest = (_read(file, size).quantize(palette=palette, dither=Image.Dither.NONE) for file in files)
+    palette = _Palette([_read(file, size) for file in files[:: -max(1, len(files) // PALETTE_FRAMES)]])
+    first, *rest = (palette.apply(_read(file, size)) for file in files)
     gif = io.BytesIO()
     first.save(gif, "GIF", save_all=True, append_images=rest, duration=list(milliseconds), loop=0)
     return gif.getvalue()
 
 
-def _palette(files: Sequence[IO[bytes]], size: tuple[int, int]) -> Image.Image:
-    """One for all frames, so that what stands still does not flicker."""
-    samples = files[:: -max(1, len(files) // PALETTE_FRAMES)]
-    sheet = Image.new("RGB", (size[0], size[1] * len(samples)))
-    for number, file in enumerate(samples):
-        sheet.paste(_read(file, size), (0, number * size[1]))
-    return sheet.quantize(COLORS, Image.Quantize.FASTOCTREE)
+class _Palette:
+    """One for all frames, so that what stands still does not flicker.
+
+    Pillow matches colours to a given palette at six bits a channel, which bands the pale regions.
+    """
+
+    def __init__(self, samples: Sequence[Image.Image]) -> None:
+        codes, counts = np.unique(np.concatenate([_codes(each) for each in samples]), return_counts=True)
+        # Half for the colours that cover most, as they are; the rest spread over all that occur.
+        common = _colors(codes[np.argsort(-counts)[: COLORS // 2]])
+        spread = Image.fromarray(_colors(codes)[None]).quantize(
+            COLORS - len(common), Image.Quantize.FASTOCTREE
+        )
+        self._colors = np.concatenate([common, np.array(spread.getpalette(), np.uint8).reshape(-1, 3)])
+        self._nearest = np.full(2**24, COLORS, np.uint8)
+
+    def apply(self, picture: Image.Image) -> Image.Image:
+        from scipy.spatial import KDTree
+
+        codes = _codes(picture)
+        new = np.unique(codes[self._nearest[codes] == COLORS])
+        self._nearest[new] = KDTree(self._colors).query(_colors(new))[1]
+        indexed = Image.fromarray(self._nearest[codes])
+        indexed.putpalette(self._colors.tobytes())
+        return indexed
+
+
+def _codes(picture: Image.Image) -> NDArray[np.uint32]:
+    """Each pixel's colour as one number."""
+    return np.asarray(picture.convert("RGBX")).view("<u4")[..., 0] & np.uint32(2**24 - 1)
+
+
+def _colors(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    return np.column_stack([(codes >> shift).astype(np.uint8) for shift in (0, 8, 16)])
 
 
 def _read(file: IO[bytes], size: tuple[int, int] | None = None) -> Image.Image:

@@ -10,6 +10,7 @@ import pandas as pd
 from ...explainers.anchors import (
     Anchor,
     Rule,
+    ScoredRule,
     brute_force,
     find_anchor,
     label_rows,
@@ -102,9 +103,10 @@ def _on_the_axes(query: Query) -> tuple[str, ...]:
 def _anchor(numbers: Numbers, name: str, title: str, anchor: Anchor) -> None:
     function, script = SEARCHES[anchor.search], numbers.script
     settings = taken_by(function, anchor.settings)
-    if anchor.search == "own":
+    rule = []
+    if isinstance(anchor, ScoredRule):
+        rule, settings["examples"] = [Code("rule")], max(len(anchor.agreeing), len(anchor.disagreeing))
         script.assign("rule", Rule.from_dict, anchor.rule.to_dict(), Code("box.schema"))
-    rule = [Code("rule")] * (anchor.search == "own")
     script.assign(name, function, *BOX_AND_ROW, *rule, **settings, band=anchor.outcome.band, seed=anchor.seed)
     summary = "precision precision_lower certified coverage sample_coverage area"
     conditions = {each.feature: {"condition": str(each), **plain(each)} for each in anchor.rule.conditions}

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 from ...explainers.errors import InputError
+from ..lessons.library import LESSON
+from ..lessons.place import AT, GUESS
 from ..pages.registry import PAGES
 from ..query import Query
 from . import methods
@@ -25,6 +27,9 @@ def gather(path: str, query: Query) -> Numbers:
     if path not in GATHERERS:
         raise InputError("This page has no numbers to export.")
     name = next(page.name for page in PAGES if page.path == path)
-    numbers = Numbers(name, f"{path}?{urlencode(query.values)}".removesuffix("?"))
+    asked = {key: text for key, text in query.values.items() if key not in (LESSON.name, AT.name, GUESS.name)}
+    numbers = Numbers(name, f"{path}?{urlencode(asked)}".removesuffix("?"))
     GATHERERS[path](numbers, query)
+    if query.problems:
+        numbers.about["warning"] = " ".join(query.problems)
     return numbers

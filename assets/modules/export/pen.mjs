@@ -9,6 +9,7 @@ export class SvgPen {
   lineWidth = 1;
   lineJoin = "miter";
   #dashes = [];
+  #specks = new Map();
   #parent;
   /** The tag and attributes of the current path, and its element once it has been filled or stroked. */
   #shape = null;
@@ -19,7 +20,11 @@ export class SvgPen {
   }
 
   save() {}
-  restore() {}
+
+  /** The mark is finished. */
+  restore() {
+    for (const [path, squares] of this.#specks.values()) path.setAttribute("d", squares.join(""));
+  }
 
   beginPath() {
     this.#shape = this.#drawn = null;
@@ -93,10 +98,11 @@ export class SvgPen {
     this.#paint(this.#stroking);
   }
 
+  /** These are the specks that come in thousands, so those of one colour share a path. */
   fillRect(x, y, width, height) {
-    this.beginPath();
-    this.roundRect(x, y, width, height);
-    this.fill();
+    if (!Number.isFinite(x + y)) return;
+    if (!this.#specks.has(this.fillStyle)) this.#specks.set(this.fillStyle, [vector("path", this.#parent, this.#filling), []]);
+    this.#specks.get(this.fillStyle)[1].push(`M${round(x)} ${round(y)}h${round(width)}v${round(height)}h${round(-width)}Z`);
   }
 
   measureText(text) {
