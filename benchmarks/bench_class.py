@@ -1,9 +1,9 @@
 """A class on one machine: simulated students send the requests that the browser sends.
 
-Each opens the app on a two-feature dataset, scripts included, during the first ten seconds. Then, every two to
-four seconds, they change page (a quarter of the time), click a row, or drag the point to a place that nobody has
-asked about (half of the rest each). A change is timed until its whole view has arrived. The server has shown
-each dataset and page once before, as a lecturer would have. The students run on the same cores as the server.
+Each opens the app on a two-feature dataset, scripts included, during the first ten seconds. Then, every two
+to four seconds, they change page (a quarter of the time), click a row, or drag the point to a place that
+nobody has asked about (half of the rest each). A change is timed until its whole view has arrived. The server
+has shown each dataset and page before, as a lecturer would have. The students run on the server's cores.
 
 Every view is checked to be of the row asked for. Afterwards a sample is asked of a fresh server, alone, and
 must be the same to the byte.

@@ -2,7 +2,7 @@
 
 launch   from starting a script until the first chart of an explanation is on screen. Each script loads breast
          cancer, trains the same 100-tree forest, and opens its tool on the held-out rows at its defaults.
-pick     from a click that picks another row until its explanation is on screen, on two moons with that forest.
+pick     from a click on "random row" until its explanation is on screen, on two moons with such a forest.
 load     bytes on the wire for whybox's first page.
 
 The peers pin their own versions of Dash, so give each a Python of its own.
@@ -52,7 +52,8 @@ TIME_A_PICK = """(button, shown) => new Promise((done) => {
     shown = new Function(`return ${shown}`);
     const [before, start] = [shown(), performance.now()];
     button.click();
-    const look = () => (shown() && shown() !== before ? done(performance.now() - start) : requestAnimationFrame(look));
+    const look = () =>
+        shown() && shown() !== before ? done(performance.now() - start) : requestAnimationFrame(look);
     requestAnimationFrame(look);
 })"""
 

@@ -51,7 +51,8 @@ def inspect(path, values):
         kinds = [FILLED_BY[name] for name in (each.get("className") or "").split() if name in FILLED_BY]
         if kinds and each["id"] not in covered and f"{kinds[0]}:{each['id']}" not in pieces:
             faults.append(f"#{each['id']} is empty")
-    faults += ["no results"] * (not slots.get("results"))
+    results = next(each for each in props if each.get("id") == "results")
+    faults += ["no results"] * (not slots.get("results", results.get("children")))
     return faults, props, max(later - earlier for earlier, later in pairwise(signs))
 
 

@@ -22,6 +22,16 @@ def test_the_choice_survives_back_forward_and_reload(tab):
         tab.settle()
 
 
+def test_every_page_is_whole_when_reached_from_another(tab):
+    before = tab.open("/?dataset=circles&row=7").text("results")
+    for name in ("LIME", "Anchors", "SHAP", "Overview"):
+        with tab.changing():
+            tab.page.locator("nav").get_by_text(name).click()
+        assert "Row 7 " in tab.text("point-choice")
+        assert len(tab.text("results")) > 100
+    assert tab.text("results") == before
+
+
 def test_a_new_model_keeps_the_default_point(tab):
     before = tab.open("/?dataset=iris").text("point-choice")
     tab.choose("Model", "Decision tree")

@@ -11,7 +11,7 @@ from ....explainers.anchors import Anchor, find_anchor
 from ....explainers.arrays import Ints
 from ....explainers.errors import InputError
 from ....explainers.lime import LimeExplanation, fit_lime
-from ....explainers.study import LIME_FEATURES, MOST_CLASSES
+from ....explainers.study import LIME_FEATURES
 from ...figures.anchor_words import rule_sentence
 from ...figures.lime_result import lime_bars
 from ...query import Param
@@ -59,10 +59,6 @@ class Quiz:
 @lru_cache(maxsize=16)
 def quiz_of(subject: Subject) -> Quiz:
     box, chosen = subject.box, subject.scenario
-    if not 2 <= len(box.classes) <= MOST_CLASSES:
-        raise InputError(
-            f"Guessing needs a classifier of 2 to {MOST_CLASSES} classes. Choose another dataset."
-        )
     anchor = find_anchor(box, subject.frame, seed=subject.seed)
     lime = fit_lime(box, subject.frame, "quartile", seed=subject.seed, max_features=LIME_FEATURES)
     unseen = unseen_rows(chosen, subject.seed)

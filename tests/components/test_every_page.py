@@ -1,0 +1,21 @@
+"""A small part of tests/sweep.py: one dataset of each shape, on every page."""
+
+import pytest
+from sweep import PATHS, inspect
+
+from whybox.components.dashboard import create_app
+
+
+@pytest.fixture(scope="module", autouse=True)
+def app():
+    return create_app()
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("dataset", ["sine", "step", "xor", "penguins", "diabetes"])
+def test_the_page_opens_with_no_error_and_no_empty_panel(path, dataset):
+    assert inspect(path, {"dataset": dataset, "model": "tree"})[0] == []
+
+
+def test_the_sweep_notices_a_fault():
+    assert "“nothing”" in inspect("/", {"dataset": "nothing"})[0][0]
