@@ -41,6 +41,8 @@ function isInLayout(id) {
 }
 
 export function fillSlots() {
+  // Another page may have an element of the same id, which is no slot there.
+  for (const [id, { target }] of filled) if (!target.isConnected) filled.delete(id);
   const focused = focusPath();
   let rebuilt = false;
   for (const id of new Set([...filled.keys(), ...pieces.slot.keys()])) {
