@@ -6,9 +6,10 @@ from .datasets.reading.table import read_table
 from .explainers.anchors import Condition, Rule, find_anchor
 from .explainers.blackbox import BlackBox
 from .explainers.errors import InputError, ModelError, WhyboxError
+from .explainers.images import deletion_curve, random_deletion
 from .explainers.lime import fit_lime
 from .explainers.many import explain_many
-from .explainers.shapley import Background, shapley_values
+from .explainers.shapley import Background, shapley_values, shapley_values_by_class
 
 if TYPE_CHECKING:
     from .components.show import show
@@ -21,11 +22,14 @@ __all__ = [
     "ModelError",
     "Rule",
     "WhyboxError",
+    "deletion_curve",
     "explain_many",
     "find_anchor",
     "fit_lime",
+    "random_deletion",
     "read_table",
     "shapley_values",
+    "shapley_values_by_class",
     "show",
 ]
 

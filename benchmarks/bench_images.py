@@ -8,11 +8,16 @@ Shapley   the first five test digits, as background and as the images explained;
 LIME      the same superpixels, samples, fill and model, every weight kept. The package is run with its
           default batches of 10 and with batches of 1,000; the ratio is against the faster.
 
+Exactness a linear model on the same five digits, against slope × (pixel − its background mean).
+
 Every tool calls the same torch module, on one thread.
 """
 
 import argparse
+import io
 import time
+from contextlib import redirect_stderr
+from pathlib import Path
 
 import numpy as np
 import shap
@@ -23,9 +28,10 @@ from threadpoolctl import threadpool_limits
 import whybox
 from whybox.datasets.mnist import mnist
 from whybox.datasets.mnist_networks import trained
-from whybox.explainers.images import Segments, image_shapley_by_class
+from whybox.datasets.mnist_training import read_idx, tensors
+from whybox.explainers.images import Segments
 
-BUDGETS = (2_500, 3_500, 5_000, 7_000, 10_000, 14_000, 20_000, 28_000, 40_000, 50_000)
+BUDGETS = (*range(2_500, 8_000, 250), *range(8_000, 50_001, 2_000))
 
 
 def timed(work, repeats=1):
@@ -59,7 +65,7 @@ def by_orderings(network, image, background, pairs, rng):
 
 
 def shapley_table(count, pairs):
-    network, five = trained("dense"), mnist().box.images[:5]
+    network, five = trained("dense"), mnist().box.images[:5].copy()
     box, flat = whybox.BlackBox(network, five), five.reshape(5, -1)
     explainer = shap.KernelExplainer(lambda rows: logits(network, rows), flat)
     print(
@@ -67,7 +73,7 @@ def shapley_table(count, pairs):
         "| Sooner | Error at 50,000 rows |"
     )
     print("|---|---|---|---|---|---|---|---|")
-    totals = np.zeros(2)
+    totals, matched = np.zeros(2), True
     for number in range(count):
         halves = [by_orderings(network, flat[number], flat, pairs, np.random.default_rng(n)) for n in (1, 2)]
         reference, noise = np.mean(halves, axis=0), np.square(halves[0] - halves[1]).sum() / 4
@@ -76,7 +82,7 @@ def shapley_table(count, pairs):
             return np.sqrt(max(np.square(values - reference).sum() - noise, 0)) / np.linalg.norm(reference)
 
         def ours(budget, image=five[number]):
-            results = image_shapley_by_class(box, image, five, budget)
+            results = whybox.shapley_values_by_class(box, image, five, budget)
             return np.column_stack([result.values for result in results.values()])
 
         np.random.seed(0)  # noqa: NPY002 (shap draws from the global generator)
@@ -86,12 +92,15 @@ def shapley_table(count, pairs):
         budget = next((each for each in BUDGETS if error(ours(each)) <= error(theirs)), BUDGETS[-1])
         values, seconds = timed(lambda budget=budget: ours(budget), 3)
         totals += their_seconds, seconds
+        matched &= error(values) <= error(theirs)
         print(
             f"| {number} | {error(theirs):.2%} | {their_seconds:.2f} | {error(values):.2%} | {budget:,} | "
             f"{seconds:.3f} | {their_seconds / seconds:.1f}× | {error(ours(50_000)):.2%} |",
             flush=True,
         )
     print(f"| All | | {totals[0]:.2f} | | | {totals[1]:.3f} | {totals[0] / totals[1]:.1f}× | |\n")
+    sooner = totals[0] / totals[1]
+    return verdict(matched and sooner >= 10, f"shap's accuracy at least 10× sooner: {sooner:.1f}×")
 
 
 def lime_row(model, samples, count):
@@ -121,7 +130,8 @@ def lime_row(model, samples, count):
             )
             return [weight for _, weight in sorted(explanation.local_exp[label])]
 
-        (theirs, default), (_, batched) = timed(lambda: package(10)), timed(lambda: package(1_000))
+        with redirect_stderr(io.StringIO()):  # The package draws progress bars.
+            (theirs, default), (_, batched) = timed(lambda: package(10)), timed(lambda: package(1_000))
         seconds += own, default, batched
         agreement.append(np.corrcoef(ours.weights, theirs)[0, 1])
     own, default, batched = 1000 * seconds / count
@@ -130,6 +140,34 @@ def lime_row(model, samples, count):
         f"{min(default, batched) / own:.1f}× | {np.mean(agreement):.3f} |",
         flush=True,
     )
+    return min(default, batched) / own
+
+
+def lime_table(count):
+    print("| Network | Samples | lime ms | lime ms, large batches | whybox ms | Faster | Correlation |")
+    print("|---|---|---|---|---|---|---|")
+    least = min(lime_row(model, samples, count) for model in ("dense", "conv") for samples in (1_000, 4_096))
+    print()
+    return verdict(least >= 2, f"image LIME at least 2× faster than lime: {least:.1f}× at the least")
+
+
+def exactness():
+    five = mnist().box.images[:5].astype(float)
+    slopes = np.random.default_rng(0).normal(size=784)
+    box = whybox.BlackBox(lambda images: images.reshape(-1, 784) @ slopes, five)
+    expected = slopes * (five[0] - five.mean(axis=0)).ravel()
+    error = np.abs(whybox.shapley_values(box, five[0]).values - expected).max()
+    return verdict(error < 1e-8, f"a linear model's pixel values are exact: largest error {error:.0e}")
+
+
+def accuracy(folder, model, least):
+    images, labels = tensors(*read_idx(folder, "t10k"))
+    right = np.mean(logits(trained(model), images).argmax(axis=1) == labels.numpy())
+    return verdict(right >= least, f"the {model} network gets {least:.0%} of the test set right: {right:.2%}")
+
+
+def verdict(met, words):
+    return f"- {'Met' if met else 'MISSED'}: {words}"
 
 
 def main():
@@ -141,19 +179,18 @@ def main():
         "--pairs", type=int, default=100, help="pairs of orderings in each half of the reference"
     )
     parser.add_argument("--only", choices=["shap", "lime"])
+    parser.add_argument("--mnist", type=Path, help="a folder of MNIST's idx files, to score the networks")
     given = parser.parse_args()
     torch.set_num_threads(1)
     with threadpool_limits(1):
+        verdicts = []
         if given.only != "lime":
-            shapley_table(given.images, given.pairs)
+            verdicts += [shapley_table(given.images, given.pairs), exactness()]
         if given.only != "shap":
-            print(
-                "| Network | Samples | lime ms | lime ms, large batches | whybox ms | Faster | Correlation |"
-            )
-            print("|---|---|---|---|---|---|---|")
-            for model in ("dense", "conv"):
-                for samples in (1_000, 4_096):
-                    lime_row(model, samples, given.images)
+            verdicts.append(lime_table(given.images))
+        if given.mnist:
+            verdicts += [accuracy(given.mnist, "dense", 0.92), accuracy(given.mnist, "conv", 0.98)]
+    print(*verdicts, sep="\n")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..anchors.budget import Budget
-from ..anchors.find import search
+from ..anchors.find import STRIDE, search
 from ..anchors.result import percent
 from ..anchors.rule import Rule
 from ..anchors.settings import BeamSettings
@@ -104,7 +104,8 @@ def image_anchor(
     """Few patches that, while they stay, keep the model's class in `threshold` of the perturbed images.
 
     A perturbed image has each other patch replaced, with probability `replace`, by the same part of one of
-    the box's images, or of `fill` ("mean", "black", a colour or an image).
+    the box's images, or of `fill` ("mean", "black", a colour or an image). Images larger than 32 × 32 are
+    costly to ask about, so fewer samples screen and race them, and a level may add several patches.
     """
     settings = BeamSettings(
         threshold=threshold,
@@ -112,10 +113,11 @@ def image_anchor(
         distribution="forced",
         budget=(SMALL_BUDGET if box.is_small else LARGE_BUDGET) if budget is None else budget,
         beam=beam,
-        epsilon=0.15,
+        epsilon=0.15 if box.is_small else 0.7,
         batched=True,
-        batch=100,
-        shortlist=4,
+        batch=100 if box.is_small else 40,
+        shortlist=4 if box.is_small else 2,
+        stride=1 if box.is_small else 2 * STRIDE,
         loosen=True,
         max_conditions=max_conditions,
     )
@@ -130,7 +132,8 @@ def image_anchor(
         raise InputError("An anchor of an image needs a classifier, but the model is a regression.")
     fills = box.reference if fill is None else box.fill(fill)[None]
     sampler = PatchSampler(patchwork, fills, replace, target.index, limit, seed)
-    trace = search(sampler, sampler.vocabulary, Rule(), settings, limit)
+    leanings = None if box.is_small else sampler.leanings
+    trace = search(sampler, sampler.vocabulary, Rule(), settings, limit, leanings)
     certificate: Certificate = trace[-1]
     patches = sampler.vocabulary.patches(certificate.rule)
     return ImageAnchor(

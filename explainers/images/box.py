@@ -26,7 +26,7 @@ class ImageBox(BlackBox):
 
     `data` is an array, a tensor or a list of images, each (H, W), (C, H, W) or (H, W, C), already scaled as
     the model wants them. The model gets batches of that shape and dtype. `channels` says "first" or "last"
-    where the shape leaves it open.
+    where the shape leaves it open. An estimator that was fitted on flattened images gets them flat.
     """
 
     def __init__(
@@ -46,6 +46,8 @@ class ImageBox(BlackBox):
         images = as_array(data)
         self.layout = Layout.of(images, channels)
         self.reference = self.layout.encode(images)
+        is_flat = getattr(model, "n_features_in_", None) == self.layout.values
+        self._sent_shape = (self.layout.values,) if is_flat else self.layout.shape
         if batch_rows is None:
             values = self.layout.values
             batch_rows = max(1, BATCH_VALUES // values, min(32, MOST_BATCH_VALUES // values))
@@ -109,7 +111,7 @@ class ImageBox(BlackBox):
         report()
         self.model_rows += len(batch)
         # A model may write on its input. Mixed images are its to keep; the data is not.
-        return (batch if batch.flags.writeable else batch.copy()).reshape(-1, *self.layout.shape)
+        return (batch if batch.flags.writeable else batch.copy()).reshape(-1, *self._sent_shape)
 
 
 def _on_tensors(function: Callable[[Any], Any], like: Any) -> Callable[[Pixels], Any]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..blackbox import BlackBox
 from ..errors import InputError, require_number
 from .box import ImageBox
 from .layout import as_array
@@ -32,7 +33,7 @@ class Deletion:
 
 
 def deletion_curve(
-    box: ImageBox,
+    box: BlackBox,
     image: Any,
     heatmap: Any,
     *,
@@ -45,6 +46,7 @@ def deletion_curve(
 
     Ties go in a random order, so a map over patches and one over pixels are held to the same test.
     """
+    box = _of_images(box)
     require_number("steps", steps, 1, 1_000, whole=True)
     require_seed(seed)
     values, size = as_array(heatmap).astype(float), (box.layout.height, box.layout.width)
@@ -62,18 +64,37 @@ def deletion_curve(
 
 
 def random_deletion(
-    box: ImageBox, image: Any, *, segments: Any = "pixels", orders: int = 8, seed: int = 0, **options: Any
+    box: BlackBox,
+    image: Any,
+    *,
+    segments: Any = "pixels",
+    ahead: Any = 0,
+    orders: int = 8,
+    seed: int = 0,
+    **options: Any,
 ) -> Deletion:
-    """The yardstick: the mean curve when pixels, or whole `segments`, go in a random order."""
+    """The yardstick: the mean curve when pixels, or whole `segments`, go in a random order.
+
+    Pixels that are positive in the heatmap `ahead` go first, in its order: an anchor ranks only its own.
+    """
+    box = _of_images(box)
     require_number("orders", orders, 1, 1_000, whole=True)
     require_seed(seed)
     rng = np.random.default_rng(seed)
+    # Not through `Segments`, which refuses as many as a photograph has pixels.
     if isinstance(segments, str) and segments == "pixels":
         labels = np.arange(box.layout.height * box.layout.width).reshape(box.layout.height, -1)
     else:
         labels = Patchwork(box, image, segments).segments.labels
-    maps = (rng.random(labels.max() + 1)[labels] for _ in range(orders))
+    ranked = np.asarray(ahead) > 0
+    maps = (np.where(ranked, ahead, rng.random(labels.max() + 1)[labels] - 1) for _ in range(orders))
     curves = (deletion_curve(box, image, each, seed=seed, **options) for each in maps)
     first = next(curves)
     outputs = np.mean([first.outputs, *(curve.outputs for curve in curves)], axis=0)
     return replace(first, outputs=outputs, model_rows=orders * first.model_rows)
+
+
+def _of_images(box: BlackBox) -> ImageBox:
+    if not isinstance(box, ImageBox):
+        raise InputError("A deletion curve needs a BlackBox of images, but this one holds a table.")
+    return box

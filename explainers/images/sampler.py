@@ -8,10 +8,13 @@ import numpy as np
 from ..anchors.budget import Budget
 from ..anchors.rule import Condition, Rule
 from ..anchors.steps import Count
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
 from .layout import Pixels
 from .patchwork import Patchwork
 from .segments import Segments
+
+#: A score says far more than a verdict, so screening by scores needs only every so many samples.
+SCREENING_STEP = 4
 
 
 class PatchVocabulary:
@@ -83,9 +86,15 @@ class PatchSampler:
         return PatchSamples(self.vocabulary.flags(rule), samples.lucky, samples.donors)
 
     def agree(self, batches: Sequence[PatchSamples]) -> list[Bools]:
-        kept = np.concatenate([batch.kept for batch in batches])
-        classes = self._classify(kept, np.concatenate([batch.donors for batch in batches]))
-        return np.split(classes == self._answer, np.cumsum([len(batch.donors) for batch in batches])[:-1])
+        kept, donors, starts = _joined(batches)
+        return np.split(self._classify(kept, donors) == self._answer, starts)
+
+    def leanings(self, batches: Sequence[PatchSamples]) -> list[Floats]:
+        """For some samples of each batch, the answer's score less the best other class's."""
+        kept, donors, starts = _joined([batch[::SCREENING_STEP] for batch in batches])
+        self._budget.require(len(donors))
+        scores = self._patchwork.scores(kept, self._fills, donors)
+        return np.split(scores[:, self._answer] - np.delete(scores, self._answer, axis=1).max(axis=1), starts)
 
     def test(self, rule: Rule, count: int) -> Count:
         samples = self.draw(rule, count)
@@ -102,3 +111,9 @@ class PatchSampler:
         classes = self._patchwork.decisions(kept[asked], self._fills, donors[asked])
         self._classes.update(zip(unseen, classes.tolist(), strict=True))
         return np.array([self._classes[key] for key in keys], dtype=np.intp)
+
+
+def _joined(batches: Sequence[PatchSamples]) -> tuple[Bools, Ints, Ints]:
+    """The flags and donors of all the batches, and where each batch but the first starts."""
+    kept, donors = [batch.kept for batch in batches], [batch.donors for batch in batches]
+    return np.concatenate(kept), np.concatenate(donors), np.cumsum([len(each) for each in donors])[:-1]

@@ -15,7 +15,7 @@ from .layout import Pixels, as_array
 
 #: Every estimator solves a regression with an unknown for each segment.
 MOST_SEGMENTS = 2_500
-MOST_DEFAULT_PATCHES = 60
+MOST_DEFAULT_PATCHES = 36
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,6 +41,23 @@ class ImageGame(Game):
         return chosen if self._versus is None else chosen - scores[:, [self._versus]]
 
 
+@dataclass(frozen=True)
+class _Background:
+    fills: Pixels
+    name: str
+    #: How many images the fills are a sample of; 0 if they are no sample.
+    population: int = 0
+
+    def stderr(self, row_spread: Floats | None) -> Floats | float:
+        """Of a mean over fills that were drawn without replacement."""
+        count = len(self.fills)
+        if not self.population:
+            return 0.0
+        if count == 1 or row_spread is None:
+            return np.nan
+        return row_spread * float(np.sqrt((1 - count / self.population) / (count - 1)))
+
+
 @dataclass(frozen=True, kw_only=True)
 class ImageShapleySettings:
     budget: int
@@ -58,6 +75,8 @@ class ImageShapley(ImageExplanation):
     values: "pd.Series[float]"
     #: The error from sampling coalitions, against this background. 0 when `exact`.
     stderr: "pd.Series[float]"
+    #: The further error from the background being a sample; 0 when it is not, NaN where it cannot be known.
+    background_stderr: "pd.Series[float]"
     base_value: float
     prediction: float
     exact: bool
@@ -143,10 +162,11 @@ def image_shapley_by_class(
     patchwork = Patchwork(box, image, "pixels" if segments is None and box.is_small else segments)
     targets = _targets(patchwork, classes)
     rival = None if versus is None else _targets(patchwork, [versus])[0].index
-    fills, name = _background(patchwork, background, budget, seed)
-    game = ImageGame(patchwork, fills, [target.index for target in targets], rival)
+    under = _background(patchwork, background, budget, seed)
+    game = ImageGame(patchwork, under.fills, [target.index for target in targets], rival)
     left, rng = budget - patchwork.run.model_rows, np.random.default_rng([seed, 1])
     estimate = ESTIMATORS[estimator](game, left, rng, checkpoints=checkpoints)
+    spread = np.broadcast_to(under.stderr(estimate.row_spread), estimate.values.shape)
     players = pd.Index(game.players)
     return {
         target.label: ImageShapley(
@@ -155,11 +175,12 @@ def image_shapley_by_class(
             trace=tuple(_of_output(step, output) for step in estimate.trace),
             values=pd.Series(estimate.values[:, output], players),
             stderr=pd.Series(estimate.stderr[:, output], players),
+            background_stderr=pd.Series(spread[:, output], players),
             base_value=float(estimate.base[output]),
             prediction=float(game.full[output]),
             exact=estimate.exact,
-            background=name,
-            fills=fills,
+            background=under.name,
+            fills=under.fills,
             settings=ImageShapleySettings(budget=budget, estimator=estimator, versus=versus),
         )
         for output, target in enumerate(targets)
@@ -177,21 +198,31 @@ def _targets(patchwork: Patchwork, labels: Sequence[Hashable | None] | None) -> 
     return [run.target(patchwork.image, label, scores) for label in labels]
 
 
-def _background(patchwork: Patchwork, background: Any, budget: int, seed: int) -> tuple[Pixels, str]:
+def _background(patchwork: Patchwork, background: Any, budget: int, seed: int) -> _Background:
     box = patchwork.run
     if background is None:
-        total = len(box.reference)
-        # As many as leave each one enough coalitions to fit its regression.
-        count = min(max(1, budget // (4 * len(patchwork.segments) + 1)), MOST_DEFAULT_BACKGROUND)
-        if count >= total:
-            return box.reference, f"all {total:,} images" if total > 1 else "the only image"
-        chosen = np.random.default_rng(seed).choice(total, count, replace=False)
-        return box.reference[chosen], f"a sample of {count} of the {total:,} images"
+        return _sample(patchwork, budget, seed)
     if isinstance(background, str):
-        return box.fill(background)[None], "the mean image" if background == "mean" else "a black image"
+        name = "the mean image" if background == "mean" else "a black image"
+        return _Background(box.fill(background)[None], name)
     if np.isscalar(background) or (
         isinstance(background, tuple | list) and all(map(np.isscalar, background))
     ):
-        return box.fill(background)[None], "a plain colour"
+        return _Background(box.fill(background)[None], "a plain colour")
     fills = box.layout.encode(background)
-    return fills, f"the {len(fills):,} images given" if len(fills) > 1 else "the image given"
+    return _Background(fills, f"the {len(fills):,} images given" if len(fills) > 1 else "the image given")
+
+
+def _sample(patchwork: Patchwork, budget: int, seed: int) -> _Background:
+    """As many of the box's images as leave each one enough coalitions to fit its regression."""
+    images = patchwork.run.reference
+    total = len(images)
+    drawn = images[np.random.default_rng(seed).permutation(total)[: MOST_DEFAULT_BACKGROUND + 1]]
+    players = patchwork.differing(drawn).sum(axis=1)
+    costs = 4 * players + 1
+    if total == 1 or (total <= MOST_DEFAULT_BACKGROUND and costs.sum() <= budget):
+        return _Background(images, f"all {total:,} images" if total > 1 else "the only image")
+    # The image itself, as one of a small sample, would shrink every value: alone, to nothing.
+    others = (players > 0) | (not players.any())
+    fills = drawn[others][: np.clip(costs[others].cumsum().searchsorted(budget), 1, MOST_DEFAULT_BACKGROUND)]
+    return _Background(fills, f"a sample of {len(fills)} of the {total:,} images", total)

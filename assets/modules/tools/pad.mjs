@@ -1,9 +1,8 @@
 // A pad to draw on. Its strokes live in the URL, as datasets/mnist_drawing.py reads them.
-import { byId, clamp } from "../dom.mjs";
+import { byId, clamp, vector } from "../dom.mjs";
 import { on } from "../events.mjs";
 import { showTip } from "../tooltip.mjs";
 import { change } from "../url.mjs";
-import { vector } from "./tiles.mjs";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 // In steps of the grid. Closer points would lengthen the link and change nothing that the model sees.

@@ -1,8 +1,7 @@
 // Switches the patches of an image on and off. The URL holds the image's stamp, then the numbers that are off.
-import { byId } from "../dom.mjs";
+import { byId, vector } from "../dom.mjs";
 import { on } from "../events.mjs";
 import { change } from "../url.mjs";
-import { vector } from "./tiles.mjs";
 
 export default function start({ param, stamp, regions, notes, outline: [width, height, borders] }) {
   function switchedOff() {

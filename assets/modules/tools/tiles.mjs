@@ -1,13 +1,7 @@
 // Draws the Tiles marks of components/figures/image_tiles.py, as the view or the player's frame has them.
-import { byId, element, fillText, outdated } from "../dom.mjs";
+import { byId, element, fillText, outdated, vector } from "../dom.mjs";
 import { on } from "../events.mjs";
 import { mark, markNames } from "../scene.mjs";
-
-export function vector(tag, parent, attributes = {}) {
-  const made = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
-}
 
 function makeTile(list) {
   const tile = element("div", "", list);

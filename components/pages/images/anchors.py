@@ -10,6 +10,7 @@ from ....explainers.anchors.rule import Rule
 from ....explainers.anchors.steps import (
     Candidate,
     Certificate,
+    Combined,
     Kept,
     Loosened,
     Proposed,
@@ -154,6 +155,8 @@ class _Teller:
         self.subject, self.result = subject, result
         self.candidates: dict[int, Candidate] = {}
         self.rule = Rule()
+        #: For a candidate that adds several patches at once, how many.
+        self.together: dict[int | None, int] = {}
         #: The leading rule at each length so far.
         self.growth: list[tuple[Tile, Bar]] = []
         self._pictures: dict[Rule, str] = {}
@@ -208,8 +211,12 @@ class _Teller:
             )
         elif isinstance(step, Proposed):
             self.candidates |= {each.id: each for each in step.candidates}
-            tiles, title, line = [self._tile(each.id) for each in step.candidates], "Candidates", 1
-            caption = f"One more patch could be held in {len(step.candidates)} ways."
+            caption, line = f"One more patch could be held in {len(step.candidates)} ways.", 1
+            if isinstance(step, Combined):
+                for each in step.candidates:
+                    self.together[each.id] = (self.together.get(each.parent, 1)) + 1
+                caption, line = "The best of those patches are also tried together.", 2
+            tiles, title = [self._tile(each.id) for each in step.candidates[:STRIP_TILES]], "Candidates"
         elif isinstance(step, Screened):
             mended = [(id, step.mended[id]) for id in step.kept]
             tiles = [self._tile(id, f"{count.hits} of {count.samples}") for id, count in mended]
@@ -262,8 +269,10 @@ class _Teller:
         self.growth.append((self._tile(candidate.id, percent(precision)), self._bar(candidate.id, precision)))
 
     def _added(self, id: int) -> str:
-        added = self.candidates[id].added
-        return added.feature if added else f"{len(self.candidates[id].rule.conditions) or 'No'} patches"
+        candidate = self.candidates[id]
+        if candidate.added is None:
+            return f"{len(candidate.rule.conditions) or 'No'} patches"
+        return f"{self.together[id]} patches" if id in self.together else candidate.added.feature
 
     def _bar(self, id: int, precision: float, interval: tuple[float, float] | None = None) -> Bar:
         label = "+ " * bool(self.candidates[id].added) + self._added(id)

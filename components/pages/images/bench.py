@@ -10,7 +10,7 @@ from dash import html
 
 from ....datasets import mnist_drawing
 from ....explainers.arrays import Bools, Floats
-from ....explainers.images import Deletion, Segments, deletion_curve, random_deletion
+from ....explainers.images import Deletion, ImageAnchor, Segments, deletion_curve, random_deletion
 from ....explainers.images.patchwork import Patchwork
 from ... import controls
 from ...bars import Bar, Bars, Span
@@ -83,6 +83,10 @@ def outline(subject: ImageSubject, labels: Any) -> tuple[int, int, str]:
     return thinned.shape[1], thinned.shape[0], borders(thinned)
 
 
+def decimals(value: float, sign: str = "") -> str:
+    return f"{value:{sign}z.2f}".replace("-", "−")
+
+
 def scale_legend() -> html.P:
     ramp = html.Span(
         className="ramp", style={"background": f"linear-gradient(90deg, {AGAINST}, #000, {FOR})"}
@@ -129,11 +133,15 @@ def _deletion(subject: ImageSubject, heatmap: bytes, target: int, fill: str) -> 
 
 
 @lru_cache(maxsize=16)
-def by_chance(subject: ImageSubject, segments: Segments, target: int, fill: str) -> Deletion:
+def by_chance(
+    subject: ImageSubject, segments: Segments, target: int, fill: str, anchor: ImageAnchor | None = None
+) -> Deletion:
+    """The mean over random orders, after the patches of `anchor` if there is one."""
     return random_deletion(
         subject.scenario.probabilities,
         subject.image,
         segments=segments,
+        ahead=anchor.heatmap if anchor else 0,
         orders=16 if subject.box.is_small else 3,
         **_how(subject, target, fill),
     )

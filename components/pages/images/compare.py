@@ -62,11 +62,11 @@ def draw(view: View, subject: ImageSubject) -> None:
         maps[name] = shap.explain(subject, plan, (target,))[target].heatmap
     maps["LIME"] = lime.explain(subject, replace(lime_plan, box=box), target).heatmap
     anchor = anchors.explain(subject, anchor_plan)
-    shuffled = subject.segments.spread(np.random.default_rng(subject.seed).random(len(subject.segments)))
-    maps["Anchors"] = np.where(anchor.mask, anchor.heatmap, -1e-9 * shuffled)
     curves = {
         name: bench.deletion(subject, heatmap, target, lime_plan.fill) for name, heatmap in maps.items()
     }
+    maps["Anchors"] = anchor.heatmap
+    curves["Anchors"] = bench.by_chance(subject, subject.segments, target, lime_plan.fill, anchor)
     curves[RANDOM] = bench.by_chance(subject, subject.segments, target, lime_plan.fill)
 
     colored = {name: (curve, COLORS[name]) for name, curve in curves.items()}
@@ -115,7 +115,9 @@ def _deleting(subject: ImageSubject, curves: dict[str, Deletion], fill: str) -> 
         for name, curve in curves.items():
             left = np.where(layout.flattened(curve.kept[step][..., None]), subject.image.ravel(), under)
             caption: Text = [(name, COLORS[name]), f" {curve.outputs[step]:.0%}"]
-            tip = "One of the random orders, with the mean of them all" if name == RANDOM else name
+            tip = (
+                "One of the random orders, with the mean of them all" if name in (RANDOM, "Anchors") else name
+            )
             tiles.append(Tile(subject.painter.plain(left, LARGE // 2), caption, tip))
             marks[f"image-dot-{name}"] = {"x": [share], "y": [curve.outputs[step]], "alpha": 1}
         lowest = min(curves, key=lambda name: curves[name].outputs[step])

@@ -17,12 +17,14 @@ from .subject import CLASS, FRESH_IMAGE, IMAGE, ImageSubject, subject_of
 
 GRID = "image-grid"
 IMAGES = 5
+#: The preset's 10,000 coalitions, each against five background images.
+PRESET_BUDGET = 50_000
 
 Rows = list[tuple[ImageSubject, dict[int, ImageShapley]]]
 
 
 def draw(view: View, subject: ImageSubject) -> None:
-    plan, fields = shap.read_plan(view.query, subject, background="five")
+    plan, fields = shap.read_plan(view.query, subject, background="five", budget=PRESET_BUDGET)
     params = (shap.BACKGROUND.param, shap.UNIT.param, shap.BUDGET, OUTPUT.param)
     changed = {param.name: None for param in params if param.name in view.query.values}
     preset = action(
@@ -56,9 +58,12 @@ def draw(view: View, subject: ImageSubject) -> None:
         report(len(rows) / len(subjects), f"Explaining image {len(rows) + 1} of {len(subjects)}")
         with quietly():
             rows.append((each, shap.explain(each, plan, classes)))
+        limit = color_limit(
+            np.concatenate([result.values for _, results in rows for result in results.values()])
+        )
+        show_tiles(view, GRID, _tiles(rows, plan, limit, None))
+        view.flush()
     first = rows[0][1][classes[0]]
-    limit = color_limit(np.concatenate([result.values for _, results in rows for result in results.values()]))
-    show_tiles(view, GRID, _tiles(rows, plan, limit, None))
     bench.show_scale(view, limit, "pixel" if plan.by_pixel else "patch")
     view.text(
         "image-sentence",
@@ -96,7 +101,7 @@ def _tiles(rows: Rows, plan: shap.Plan, limit: float, step: int | None) -> list[
             tiles.append(
                 Tile(
                     subject.painter.heat(subject.image, heat, limit, veil=not result.segments.are_pixels),
-                    f"{result.prediction - result.base_value:+.2f}".replace("-", "−"),
+                    bench.decimals(result.prediction - result.base_value, "+"),
                     tip=f"Class {subject.name(index)}: {result.base_value:.2f} → {result.prediction:.2f}",
                     state="lit" if index == subject.predicted else "",
                     changes={**opened, CLASS.name: index, shap.BACKGROUND.param.name: plan.background},

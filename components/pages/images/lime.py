@@ -101,7 +101,7 @@ def draw(view: View, subject: ImageSubject) -> None:
         show_tiles(view, element_id, *shown)
     numbers_by_id = {"full": result.model_value, "surrogate": result.surrogate_value, "r2": result.r2}
     for name, number in numbers_by_id.items():
-        view.text(f"image-{name}", f"{number:.2f}".replace("-", "−"))
+        view.text(f"image-{name}", bench.decimals(number))
     view.text("image-sentence", _summary(result))
     view.text("image-caveats", result.caveats[:1])
     bench.show_scale(view, np.abs(weights).max(), "patch")
@@ -122,7 +122,7 @@ def _samples(subject: ImageSubject, result: ImageLime, chosen: Ints, stage: int)
     near = result.neighbourhood
     proximity, tiles = near.proximity(result.kernel_width), []
     for sample, image in zip(chosen, result.samples(chosen), strict=True):
-        answer, weight = f"{near.answers[sample]:.2f}", f"{proximity[sample]:.2f}"
+        answer, weight = bench.decimals(near.answers[sample]), f"{proximity[sample]:.2f}"
         captions: list[Text] = ["", [(answer, "strong")], [f"{weight} · ", (answer, "strong")]]
         tip = f"Sample {sample + 1:,}: weight {weight}; {result.target} is {answer}"
         tiles.append(Tile(subject.painter.plain(image), captions[stage], tip))

@@ -35,7 +35,7 @@ UNIT = Choice(
     "What joins or leaves a coalition as one. Players are treated as independent of each other.",
     {"pixels": "Pixels", "patches": "Patches"},
 )
-CHECKPOINTS = 9
+CHECKPOINTS = 6
 PSEUDOCODE = (
     "Take the model's mean on the background",
     "Draw coalitions: sets of players that stay",
@@ -54,15 +54,17 @@ class Plan:
 
 
 def read_plan(
-    query: Query, subject: ImageSubject, background: str = "sample", output: str = "score"
+    query: Query, subject: ImageSubject, background: str | None = None, budget: int = 20_000
 ) -> tuple[Plan, dict[str, Any]]:
-    """The plan, and its controls by name."""
+    """The plan, and its controls by name. `budget` is the default for small images."""
     small = subject.box.is_small
-    box, output_control = settings.read_output(query, subject, output)
+    box, output_control = settings.read_output(query, subject, "score")
+    # A photograph's budget would pay for a sample of only one or two.
+    background = background or ("sample" if small else "mean")
     background, unit = BACKGROUND.read(query, background), UNIT.read(query) if small else "patches"
     steps = (1_000, 5_000, 20_000, 50_000, 200_000) if small else (500, 1_000, 2_000, 5_000, 20_000)
     label = term("Budget", "How many masked images the model may be asked about.")
-    budget, budget_control = settings.read_effort(query, BUDGET, label, 50_000 if small else 500, steps)
+    budget, budget_control = settings.read_effort(query, BUDGET, label, budget if small else 500, steps)
     return Plan(box, background, budget, unit == "pixels"), {
         "unit": UNIT.segmented(unit) if small else None,
         "background": BACKGROUND.select(background),
@@ -120,8 +122,8 @@ def draw(view: View, subject: ImageSubject) -> None:
     maps = _Maps(subject, explain(subject, plan, tuple(subject.shown_classes)), target, versus)
     for element_id, shown in {RESULT: maps.large(), UPPER: maps.by_class(), LOWER: maps.played()}.items():
         show_tiles(view, element_id, *shown)
-    view.text("image-base", f"{maps.base:.2f}".replace("-", "−"))
-    view.text("image-full", f"{maps.full:.2f}".replace("-", "−"))
+    view.text("image-base", bench.decimals(maps.base))
+    view.text("image-full", bench.decimals(maps.full))
     view.text("image-sentence", maps.summary())
     bench.show_scale(view, maps.limit, maps.player)
     view.story(maps.story())
@@ -187,7 +189,9 @@ class _Maps:
         kept, rows = played.coalitions[:STRIP_TILES], played.rows[:STRIP_TILES]
         tiles = [
             Tile(
-                self.subject.painter.plain(image), f"{value:.2f}", f"A coalition of {members} {self.players}"
+                self.subject.painter.plain(image),
+                bench.decimals(value),
+                f"A coalition of {members} {self.players}",
             )
             for image, value, members in zip(
                 self.result.patchwork.images(kept, self.result.fills, rows),
@@ -203,13 +207,17 @@ class _Maps:
         if not values.any():
             return ["The image is no different from the background to the model, so nothing is shared out."]
         each = self.player + " and class" * bool(self.rival)
-        error = f"typically ± {np.sqrt(np.mean(result.stderr**2)):.1g} a {each}"
+        own, sample = (np.sqrt(np.mean(error**2)) for error in (result.stderr, result.background_stderr))
         return [
             f"Compared with {result.background}, pink {self.players} add ",
             (f"{values[values > 0].sum():.2f}", "strong"),
             f" to {self.quantity} and teal ones take away ",
             (f"{abs(values[values < 0].sum()):.2f}", "strong"),
-            ". Exact." if result.exact else f". Sampling error: {error}.",
+            ". Exact" if result.exact else f". Typical error: ± {own:.1g} a {each}",
+            f"; another sample would move it by ± {sample:.1g}" * bool(sample > 0),
+            ". The image is blank: what counts is the ink that it lacks."
+            if self.subject.is_blank and self.subject.scenario.drawable
+            else ".",
         ]
 
     def story(self) -> Story:
@@ -217,8 +225,8 @@ class _Maps:
         blank = [Tile(self._paint(nothing, LARGE))], "Nothing is known yet"
         frames = [
             Frame(
-                f"With no {self.player} of this image, {self.quantity} is {self.base:.2f} on average. With "
-                f"all of them it is {self.full:.2f}. That gap is to be shared out.",
+                f"With no {self.player} of this image, {self.quantity} is {bench.decimals(self.base)} on "
+                f"average. With all of them it is {bench.decimals(self.full)}. That gap is to be shared out.",
                 0,
                 seconds=2.6,
                 **overrides(result=blank, upper=([], ""), lower=self._background()),

@@ -1,0 +1,77 @@
+"""The Images page in a browser: drawing, switching patches, and a user's own model."""
+
+import numpy as np
+import pytest
+
+import whybox
+from whybox.datasets.mnist_drawing import parse_strokes
+
+QUICK = "image_tab=lime&image_samples=64"
+SEVEN = [(0.25, 0.2), (0.5, 0.2), (0.75, 0.2), (0.6, 0.55), (0.45, 0.9)]
+
+
+def on_pad(tab, shares):
+    box = tab.page.locator("#pad").bounding_box()
+    return [{"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in shares]
+
+
+def wait_for_answer(tab, label):
+    tab.page.wait_for_function("label => prediction.innerText.startsWith(label)", arg=label)
+
+
+@pytest.mark.parametrize("by_finger", [False, True])
+def test_a_drawn_seven_is_read_before_the_pen_lifts(new_tab, by_finger):
+    tab = new_tab(has_touch=True, size=(390, 800)) if by_finger else new_tab()
+    tab.open(f"/images?{QUICK}&image_model=conv&image=-1&image_tool=draw")
+    assert "blank" in tab.text("answer")
+    tab.page.locator("#pad").scroll_into_view_if_needed()
+    first, *rest = on_pad(tab, SEVEN)
+    screen, mouse = tab.context.new_cdp_session(tab.page), tab.page.mouse
+
+    def touch(kind, *points):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    if by_finger:
+        touch("touchStart", first)
+    else:
+        mouse.move(**first)
+        mouse.down()
+    for point in rest:
+        touch("touchMove", point) if by_finger else mouse.move(**point)
+    wait_for_answer(tab, "7")
+    assert tab.query["image_ink"].endswith("~")
+    with tab.changing():
+        touch("touchEnd") if by_finger else mouse.up()
+    (stroke,) = parse_strokes(tab.query["image_ink"])
+    np.testing.assert_allclose(stroke.points, 64 * np.array(SEVEN), atol=1.01)
+    assert tab.text("image-result-title") == "Why 7"
+    with tab.changing():
+        tab.page.get_by_text("Undo", exact=True).click()
+    assert "blank" in tab.text("answer")
+
+
+def test_show_explains_own_images_and_a_patch_clicked_off_changes_the_answer(new_tab):
+    images = np.zeros((4, 40, 60, 3), np.uint8)
+    images[0, 17:24, 27:34, 0] = images[1:, :8, :8, 2] = 255
+
+    def spot(batch):
+        red = batch[:, 19:22, 29:32, 0].mean(axis=(1, 2)) / 255
+        return np.column_stack([1 - red, red])
+
+    dashboard = whybox.show(
+        spot, images, [1, 0, 0, 0], class_names=["empty", "<b>spot</b>"], open_browser=False, block=False
+    )
+    try:
+        tab = new_tab(dashboard.url).open("?image_fill=black")
+        assert tab.text("prediction") == "<b>spot</b> 100%"
+        assert tab.overflowing() == []
+        with tab.changing():
+            tab.page.mouse.click(*tab.centre("image-overlay"))
+        assert tab.text("image-scores-title") == "With 1 patch off"
+        assert tab.page.locator("#image-scores .bar-value").all_inner_texts() == ["100%", "0%"]
+        tab.page.locator("#rewind").click()
+        tab.frames()
+        assert tab.text("image-result-title") == "Nothing is known yet"
+        tab.page.goto("about:blank")
+    finally:
+        dashboard.close()
