@@ -1,5 +1,6 @@
 """Where a surrogate and its kernel lie on the stage, the other features staying as at the point."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -85,7 +86,7 @@ class Plane:
     def near(self) -> TableNeighbourhood:
         return self.result.neighbourhood
 
-    @property
+    @cached_property
     def is_cells(self) -> bool:
         """Whether the surrogate is constant on rectangles."""
         return self.y is not None and not any(isinstance(each.term, Slope) for each in (self.x, self.y))
@@ -98,8 +99,8 @@ class Plane:
         value, divide = self.at_point(fit), threshold(self.result)
         if self.y is None or divide is None:
             return value
-        rises = [fit.weights[each.index] * each.knots[1] for each in (self.x, self.y)]
-        low, high = (value + sum(end(rise) for rise in rises) for end in (np.min, np.max))
+        rises = [(fit.weights[each.index] * each.knots[1]).tolist() for each in (self.x, self.y)]
+        low, high = (value + sum(map(end, rises)) for end in (min, max))
         return divide if low < divide < high else value
 
     def outline(self, fit: Fit, level: float) -> tuple[Floats, Floats]:
@@ -113,27 +114,27 @@ class Plane:
             return _staircase(x, y, fit.weights, gap)
         if not isinstance(y.term, Slope):
             return _staircase(y, x, fit.weights, gap)[::-1]
-        lengths = np.array([x.length, y.length])
-        slope = fit.weights[[x.index, y.index]] / [x.term.unit, y.term.unit] * lengths
-        steepness = float(np.hypot(*slope))
+        # In lengths of the stage, so that the line is as long whatever the axes' units.
+        across = float(fit.weights[x.index]) / x.term.unit * x.length
+        up = float(fit.weights[y.index]) / y.term.unit * y.length
+        steepness = math.hypot(across, up)
         if steepness < 1e-100:
             return np.full(2, np.nan), np.full(2, np.nan)
-        normal = slope / steepness
-        ends = normal * gap / steepness + np.outer([-2, 2], [-normal[1], normal[0]])
-        across, up = (self.stage.point + ends * lengths).T
-        return across, up
+        across, up, away = across / steepness, up / steepness, gap / steepness
+        return (
+            np.array([self.stage.point[0] + x.length * (away * across - end * up) for end in (-2, 2)]),
+            np.array([self.stage.point[1] + y.length * (away * up + end * across) for end in (-2, 2)]),
+        )
 
     def label_place(self, xs: Floats, ys: Floats) -> tuple[float, float] | None:
         """A place on a polyline that is inside the stage, and near one end of what shows."""
-        steps = np.linspace(0, len(xs) - 1, 120 * len(xs))
-        across, up = (np.interp(steps, np.arange(len(xs)), each) for each in (xs, ys))
-        inside = np.flatnonzero(_within(self.stage.x, across, 0.04) & _within(self.stage.y, up, 0.04))
+        steps, corners = np.arange(120 * len(xs) - 119) / 120, np.arange(len(xs))
+        across, up = np.interp(steps, corners, xs), np.interp(steps, corners, ys)
+        (inside,) = (_within(self.stage.x, across, 0.1) & _within(self.stage.y, up, 0.06)).nonzero()
         if not len(inside):
             return None
-        far = max(
-            inside[[0, -1]].tolist(), key=lambda at: self._pixels_from_point(float(across[at]), float(up[at]))
-        )
-        return float(across[far]), float(up[far])
+        ends = [(float(across[at]), float(up[at])) for at in (inside[0], inside[-1])]
+        return max(ends, key=self._lengths_from_point)
 
     @cached_property
     def ring_units(self) -> tuple[float, float]:
@@ -169,10 +170,9 @@ class Plane:
         _, side, step = max(ways)
         return (0.0, step) if side else (step, 0.0)
 
-    def _pixels_from_point(self, across: float, up: float) -> float:
-        x, y = self.stage.x, self.stage.y
-        offsets = np.subtract((across, up), self.stage.point) / (x.high - x.low, y.high - y.low)
-        return float(np.hypot(*offsets))
+    def _lengths_from_point(self, place: tuple[float, float]) -> float:
+        x, y, point = self.stage.x, self.stage.y, self.stage.point
+        return math.hypot((place[0] - point[0]) / (x.high - x.low), (place[1] - point[1]) / (y.high - y.low))
 
 
 def surrogate_marks(plane: Plane, fit: Fit) -> dict[str, Mark]:

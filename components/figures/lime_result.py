@@ -1,5 +1,6 @@
 """A LIME explanation in words and bars. A `fit` is its surrogate, or a refit to the same samples."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,7 +27,7 @@ def lime_bars(result: LimeExplanation, most: int = 8) -> Bars:
 
 
 def strongest_first(result: LimeExplanation, fit: Surrogate) -> Ints:
-    return np.argsort(-np.abs(fit.weights * result.neighbourhood.per_sd), kind="stable")
+    return (-np.abs(fit.weights * result.neighbourhood.per_sd)).argsort(kind="stable")
 
 
 def quantity(result: LimeExplanation) -> str:
@@ -60,10 +61,11 @@ def finding(result: LimeExplanation, fit: Surrogate) -> Text:
 def tie(result: LimeExplanation, fit: Surrogate) -> str:
     """The highest tie among the first three places, if there is one."""
     per_sd = result.neighbourhood.per_sd
-    ranks = trust.ranks(fit.weights * per_sd, fit.stderr * per_sd)
-    order = [feature for feature in strongest_first(result, fit) if fit.weights[feature]]
+    ranks = trust.ranks(fit.weights * per_sd, fit.stderr * per_sd).tolist()
+    order = [feature for feature in strongest_first(result, fit).tolist() if fit.weights[feature]]
+    names = list(result.point)
     for rank, place in enumerate(["first", "second", "third"], start=1):
-        tied = [result.weights.index[feature] for feature in order if ranks[feature] == rank]
+        tied = [names[feature] for feature in order if ranks[feature] == rank]
         if len(tied) > 1:
             return f"Tied for {place} place: {', '.join(tied[:-1])} and {tied[-1]}."
     return ""
@@ -73,11 +75,11 @@ def signed_bars(
     labels: Sequence[str], weights: Floats, stderr: Floats, settled: Floats, *, doubtful: bool = False
 ) -> Bars:
     """The scale also holds `settled`, so that it stays still while the weights move towards those."""
-    margins, largest = Z95 * stderr, float(np.abs([settled, weights]).max())
-    ends = np.hstack([1.15 * settled, weights - margins, weights + margins, -0.1 * largest, 0.1 * largest])
-    rows = []
+    margins, largest = Z95 * stderr, max(map(abs, [*settled.tolist(), *weights.tolist()]))
+    rows, ends = [], [-0.1 * largest, 0.1 * largest, *(1.15 * settled).tolist()]
     for label, weight, margin in zip(labels, weights.tolist(), margins.tolist(), strict=True):
         text = _signed(weight, largest)
+        ends += weight - margin, weight + margin
         rows.append(
             Bar(
                 label,
@@ -88,7 +90,7 @@ def signed_bars(
                 hint=f"{label}: {text} ± {margin:.2g}" if margin else "",
             )
         )
-    return Bars(rows, guides=[0], low=float(ends.min()), high=float(ends.max()), label_share=0.56)
+    return Bars(rows, guides=[0], low=min(ends), high=max(ends), label_share=0.56)
 
 
 def _signed(value: float, largest: float) -> str:
@@ -97,4 +99,4 @@ def _signed(value: float, largest: float) -> str:
         return "0"
     if not 1e-4 < largest < 1e6:
         return f"{value:+.1e}".replace("-", "−")
-    return f"{value:+,.{max(0, 2 - int(np.floor(np.log10(largest))))}f}".replace("-", "−")
+    return f"{value:+,.{max(0, 2 - math.floor(math.log10(largest)))}f}".replace("-", "−")

@@ -30,6 +30,13 @@ class Neighbourhood:
         """The features that differ between samples. No other can have a weight."""
         return np.flatnonzero(np.ptp(self.design, axis=0) > 0)
 
+    @cached_property
+    def variables(self) -> Floats:
+        """A row of ones, one for each varied feature, and the answers less the first of them."""
+        return np.vstack(
+            [np.ones(len(self.answers)), self.design.T[self.varied], self.answers - self.answers[0]]
+        )
+
     def controls(self, width: float, effective_samples: float) -> Floats:
         """Control variates, (controls, samples): under the kernel, mean 0 and uncorrelated with z′."""
         return np.empty((0, len(self.answers)))

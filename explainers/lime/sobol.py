@@ -4,7 +4,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import qmc
 
 from ..arrays import Floats, Ints
 
@@ -32,6 +31,9 @@ def scrambled_points(samples: int, dimensions: int, seed: int) -> tuple[Floats, 
 @lru_cache(8)
 def _sobol_cells(bits: int, dimensions: int) -> NDArray[np.int32]:
     """For each dimension, which of 2**bits equal cells each of the first 2**bits Sobol points lies in."""
+    # scipy.stats would double the time that `import whybox` takes.
+    from scipy.stats import qmc
+
     offered = max(dimensions, min(_SEARCH_VALUES >> bits, 16 * dimensions))
     points = qmc.Sobol(offered, scramble=False).random_base2(bits)
     cells = np.ascontiguousarray(points.T * 2**bits, dtype=np.int32)

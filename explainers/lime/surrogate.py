@@ -7,6 +7,7 @@ A run of samples enters only through its *moments*: Σ π·v·vᵀ with v = (1, 
 arrive, the fit to all, and the fits that each leave one block out.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from ..arrays import Floats, Ints
+from ..progress import report
 from .neighbourhood import Neighbourhood
 from .settings import FitSettings
 
@@ -53,41 +55,83 @@ class Surrogate:
 
 
 def fit_surrogate(near: Neighbourhood, settings: FitSettings, *, path: bool = False) -> Surrogate:
-    width = near.width(settings.kernel_width)
+    return fit_at_widths(near, settings, [near.width(settings.kernel_width)], path=path)[0]
+
+
+def fit_at_widths(
+    near: Neighbourhood, settings: FitSettings, widths: Sequence[float], *, path: bool = False
+) -> list[Surrogate]:
+    """A surrogate for each σ. They are solved as one stack: small systems cost mostly their calls."""
+    ends = near.block_ends
+    counts = np.union1d(_FIRST_COUNTS[ends[0] > _FIRST_COUNTS], ends) if path else ends
+    weighed = [_weigh(near, settings, width, counts) for width in widths]
+    plain, steadied = (
+        np.stack([each.plain for each in weighed]),
+        np.stack([each.steadied for each in weighed]),
+    )
+    ridge = np.array([each.ridge for each in weighed])[:, None, None]
+    finals = _solve(steadied.sum(axis=1, keepdims=True), ridge)[:, 0]
+    paths = _solve(plain.cumsum(axis=1), ridge) if path else np.empty((len(weighed), 0))
+    firsts = np.searchsorted(counts, [0, *ends[:-1]], side="right")
+    blocks, steadied = (np.add.reduceat(each, firsts, axis=1) for each in (plain, steadied))
+    stderrs, r2s = _leave_blocks_out(blocks, steadied, ridge)
+    surrogates = []
+    for width, each, fit, lines, stderr, r2 in zip(widths, weighed, finals, paths, stderrs, r2s, strict=True):
+        final = each.line(int(ends[-1]), fit)
+        surrogates.append(
+            Surrogate(
+                width=width,
+                intercept=final.intercept,
+                weights=final.weights,
+                stderr=each.by_feature(stderr),
+                kept=each.kept,
+                r2=float(r2),
+                effective_samples=each.effective_samples,
+                controls=each.controls,
+                path=tuple(map(each.line, counts.tolist(), lines)),
+            )
+        )
+    return surrogates
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighed:
+    """The samples under one kernel, reduced to the moments of the features kept."""
+
+    #: For each run of samples: as they are, and with f less what the controls explain of it.
+    plain: Floats
+    steadied: Floats
+    #: The weighted mean of (z′, f), about which the moments are taken.
+    centre: Floats
+    ridge: float
+    kept: Ints
+    features: int
+    effective_samples: float
+    controls: int
+
+    def by_feature(self, values: Floats) -> Floats:
+        spread = np.zeros(self.features)
+        spread[self.kept] = values
+        return spread
+
+    def line(self, samples: int, fit: Floats) -> Line:
+        intercept = fit[0] + self.centre[-1] - self.centre[:-1] @ fit[1:]
+        return Line(samples, float(intercept), self.by_feature(fit[1:]))
+
+
+def _weigh(near: Neighbourhood, settings: FitSettings, width: float, counts: Ints) -> _Weighed:
+    report()
     proximity, ridge = _relative_proximity(near.distances, width, settings.ridge)
     effective = float(proximity.sum() ** 2 / (proximity @ proximity))
     controls = near.controls(width, effective) if settings.control_variates else np.empty((0, len(proximity)))
-    ends = near.block_ends
-    counts = np.union1d(_FIRST_COUNTS[ends[0] > _FIRST_COUNTS], ends) if path else ends
     moments, centre = _moments(near, controls, proximity, counts)
-    plain, steadied = _without_controls(moments, near.varied.size)
-
-    chosen = _select(steadied.sum(axis=0), ridge, settings.max_features)
-    kept, columns = near.varied[chosen], np.r_[0, chosen + 1, -1]
-    plain, steadied = (each[:, columns[:, None], columns] for each in (plain, steadied))
-
-    def by_feature(values: Floats) -> Floats:
-        spread = np.zeros(near.design.shape[1])
-        spread[kept] = values
-        return spread
-
-    def line(samples: int, fit: Floats) -> Line:
-        return Line(samples, float(fit[0] + centre[-1] - centre[chosen] @ fit[1:]), by_feature(fit[1:]))
-
-    final = line(int(ends[-1]), _solve(steadied.sum(axis=0, keepdims=True), ridge)[0])
-    firsts = np.searchsorted(counts, [0, *ends[:-1]], side="right")
-    stderr, r2 = _leave_blocks_out(np.add.reduceat(plain, firsts), np.add.reduceat(steadied, firsts), ridge)
-    return Surrogate(
-        width=width,
-        intercept=final.intercept,
-        weights=final.weights,
-        stderr=by_feature(stderr),
-        kept=kept,
-        r2=r2,
-        effective_samples=effective,
-        controls=len(controls),
-        path=tuple(map(line, counts.tolist(), _solve(plain.cumsum(axis=0), ridge))) if path else (),
-    )
+    kept = near.varied
+    plain, steadied = _without_controls(moments, len(kept))
+    if settings.max_features is not None and settings.max_features < len(kept):
+        chosen = _select(steadied.sum(axis=0), ridge, settings.max_features)
+        kept, centre, columns = kept[chosen], centre[np.r_[chosen, -1]], np.r_[0, chosen + 1, -1]
+        plain, steadied = (each[:, columns[:, None], columns] for each in (plain, steadied))
+    return _Weighed(plain, steadied, centre, ridge, kept, near.design.shape[1], effective, len(controls))
 
 
 def _relative_proximity(distances: Floats, width: float, ridge: float) -> tuple[Floats, float]:
@@ -102,15 +146,14 @@ def _moments(near: Neighbourhood, controls: Floats, proximity: Floats, ends: Int
 
     They are taken about that mean, so as to lose no digits.
     """
-    first = near.answers[0]
-    rows = np.vstack([np.ones(len(proximity)), near.design.T[near.varied], near.answers - first, controls])
+    rows = np.concatenate([near.variables, controls])
     centred = rows[1 : len(rows) - len(controls)]
     centre = centred @ proximity / proximity.sum()
     centred -= centre[:, None]
     rows *= np.sqrt(proximity)
-    centre[-1] += first
-    runs = (rows[:, start:end] for start, end in pairwise([0, *ends]))
-    return np.stack([run @ run.T for run in runs]), centre
+    centre[-1] += near.answers[0]
+    runs = (rows[:, start:end] for start, end in pairwise([0, *ends.tolist()]))
+    return np.array([run @ run.T for run in runs]), centre
 
 
 def _without_controls(moments: Floats, features: int) -> tuple[Floats, Floats]:
@@ -129,7 +172,7 @@ def _without_controls(moments: Floats, features: int) -> tuple[Floats, Floats]:
     return plain, change @ moments @ change.T
 
 
-def _normal_equations(moments: Floats, ridge: float) -> Floats:
+def _normal_equations(moments: Floats, ridge: Floats | float) -> Floats:
     """Weighted covariances of (z′, f) with α on the features' diagonal; the intercept goes unpenalised."""
     sums = moments[..., 0, 1:]
     scatter: Floats = moments[..., 1:, 1:] - sums[..., :, None] * sums[..., None, :] / moments[..., :1, :1]
@@ -139,19 +182,16 @@ def _normal_equations(moments: Floats, ridge: float) -> Floats:
     return scatter
 
 
-def _solve(moments: Floats, ridge: float) -> Floats:
+def _solve(moments: Floats, ridge: Floats) -> Floats:
     """(intercept, weights…) for each of a stack of moments."""
     scatter = _normal_equations(moments, ridge)
-    weights = np.linalg.solve(scatter[:, :-1, :-1], scatter[:, :-1, -1:])[..., 0]
-    intercept = (moments[:, 0, -1] - (moments[:, 0, 1:-1] * weights).sum(axis=1)) / moments[:, 0, 0]
-    return np.column_stack([intercept, weights])
+    weights = np.linalg.solve(scatter[..., :-1, :-1], scatter[..., :-1, -1:])[..., 0]
+    intercept = (moments[..., 0, -1] - np.vecdot(moments[..., 0, 1:-1], weights)) / moments[..., 0, 0]
+    return np.concatenate([intercept[..., None], weights], axis=-1)
 
 
-def _select(moments: Floats, ridge: float, most: int | None) -> Ints:
+def _select(moments: Floats, ridge: float, most: int) -> Ints:
     """Forward selection: again and again, take the feature that lowers the loss most."""
-    features = len(moments) - 2
-    if most is None or most >= features:
-        return np.arange(features)
     scatter = _normal_equations(moments, ridge)
     chosen: list[int] = []
     for _ in range(most):
@@ -163,17 +203,18 @@ def _select(moments: Floats, ridge: float, most: int | None) -> Ints:
     return np.array(chosen)
 
 
-def _leave_blocks_out(blocks: Floats, steadied: Floats, ridge: float) -> tuple[Floats, float]:
-    """Jackknife standard errors and held-out R².
+def _leave_blocks_out(blocks: Floats, steadied: Floats, ridge: Floats) -> tuple[Floats, Floats]:
+    """Jackknife standard errors and held-out R², from moments by width and block.
 
     Sobol points are not independent, so the regression's own formula would be wrong; scrambles are.
     With so few of them the errors are widened by Student's t, so that ± 1.96 of them covers 95%.
     """
-    count = len(blocks)
-    others = np.tensordot(1 - np.eye(count), steadied, axes=1)
+    count = blocks.shape[1]
+    others = np.einsum("ab,wbij->waij", 1 - np.eye(count), steadied)
     fits = _solve(others, ridge * (count - 1) / count)
-    stderr = np.sqrt((count - 1) * fits[:, 1:].var(axis=0)) * stdtrit(count - 1, 0.975) / Z95
-    residual = np.column_stack([fits, -np.ones(count)])
-    error = float((residual[:, None] @ blocks @ residual[..., None]).sum())
-    variation = float(blocks[:, -1, -1].sum())
-    return stderr, min(1.0, 1 - error / variation) if variation > 0 else 1.0
+    stderr = np.sqrt((count - 1) * fits[..., 1:].var(axis=1)) * stdtrit(count - 1, 0.975) / Z95
+    residual = np.concatenate([fits, -np.ones_like(fits[..., :1])], axis=-1)
+    error = np.vecdot(residual, np.matmul(blocks, residual[..., None])[..., 0]).sum(axis=1)
+    variation = blocks[..., -1, -1].sum(axis=1)
+    unexplained = np.divide(error, variation, out=np.zeros_like(error), where=variation > 0)
+    return stderr, np.minimum(1.0, 1 - unexplained)

@@ -28,7 +28,7 @@ class TableNeighbourhood(Neighbourhood):
     #: The class that the model gave each sample; all 0 for regression.
     classes: Ints
 
-    @property
+    @cached_property
     def per_sd(self) -> Floats:
         """What turns a weight on the design into one per standard deviation."""
         return np.array([term.sd / term.unit if isinstance(term, Slope) else 1.0 for term in self.terms])

@@ -12,7 +12,7 @@ SAMPLES_PER_WEIGHT = 3
 
 
 def is_flat(near: Neighbourhood) -> bool:
-    return bool(np.ptp(near.answers) == 0)
+    return not near.variables[-1].any()
 
 
 def has_few_samples(surrogate: Surrogate) -> bool:
@@ -40,10 +40,10 @@ def caveats(near: Neighbourhood, surrogate: Surrogate) -> tuple[str, ...]:
 
 def ranks(weights: Floats, stderr: Floats) -> Ints:
     """1 is the strongest. A weight whose 95% interval overlaps its group leader's shares its rank."""
-    size, margin = np.abs(weights), Z95 * stderr
+    size, margin = np.abs(weights).tolist(), (Z95 * stderr).tolist()
     rank = np.empty(len(size), dtype=np.intp)
     current, floor = 0, np.inf
-    for place, feature in enumerate(np.argsort(-size, kind="stable"), start=1):
+    for place, feature in enumerate((-np.abs(weights)).argsort(kind="stable").tolist(), start=1):
         if size[feature] + margin[feature] < floor:
             current, floor = place, size[feature] - margin[feature]
         rank[feature] = current

@@ -81,13 +81,16 @@ def _changing(moments: list[Moment]) -> list[dict[str, dict[str, Any]]]:
     every = [moment.by_name for moment in moments]
     changing: list[dict[str, dict[str, Any]]] = [{} for _ in moments]
     for name, first in every[0].items():
+        versions = [vars(marks[name]) for marks in every]
         for field, value in vars(first).items():
-            values = [getattr(marks[name], field) for marks in every]
-            if not all(_same(value, other) for other in values):
+            values = [version[field] for version in versions]
+            if not _all_same(value, values):
                 for marks, each in zip(changing, values, strict=True):
                     marks.setdefault(name, {})[field] = each
     return changing
 
 
-def _same(first: Any, second: Any) -> bool:
-    return first is second or (not isinstance(first, np.ndarray) and first == second)
+def _all_same(first: Any, values: list[Any]) -> bool:
+    if isinstance(first, np.ndarray):
+        return all(each is first for each in values)
+    return values.count(first) == len(values)

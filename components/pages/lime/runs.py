@@ -8,7 +8,7 @@ import numpy as np
 
 from ....explainers.arrays import Floats, Ints
 from ....explainers.lime import LimeExplanation, LimeSettings, fit_lime
-from ....explainers.lime.surrogate import Surrogate, fit_surrogate
+from ....explainers.lime.surrogate import Surrogate, fit_at_widths
 from ....explainers.lime.table import TableNeighbourhood
 from ....explainers.progress import report
 from ...figures.lime_result import strongest_first
@@ -19,6 +19,7 @@ from .options import ZOOM_SPAN, Options
 ZOOMS = np.arange(ZOOM_SPAN[0], ZOOM_SPAN[1] + ZOOM_SPAN[2] / 2, ZOOM_SPAN[2])
 OTHER_SEEDS = 8
 MOST_DOTS = 640
+MOST_MOMENTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ def run_all(subject: Subject, options: Options) -> Runs:
     fit = options.settings
     drawn = explain(subject, replace(fit, ridge=1.0, max_features=None), options.label)
     near, base = drawn.neighbourhood, drawn.kernel_width
-    result = drawn.refit(kernel_width=base * 2**options.zoom, ridge=fit.ridge, max_features=fit.max_features)
+    result = drawn
+    if options.zoom or fit != drawn.settings:
+        width = base * 2**options.zoom
+        result = drawn.refit(kernel_width=width, ridge=fit.ridge, max_features=fit.max_features)
     own = _sweep(drawn, fit)
     others = _other_seeds(subject, fit, drawn.target.label, options.zoom) if options.trust == "seeds" else []
     starts = [0, *near.block_ends[:-1]]
@@ -95,13 +99,10 @@ def _run(
 
 
 def _refits(drawn: LimeExplanation, settings: LimeSettings, zooms: Floats) -> list[Surrogate]:
-    fits = []
-    for zoom in zooms.tolist():
-        report()
-        fits.append(
-            fit_surrogate(drawn.neighbourhood, replace(settings, kernel_width=drawn.kernel_width * 2**zoom))
-        )
-    return fits
+    widths = drawn.kernel_width * 2**zooms
+    # A few at a time on a very wide table, where each one's moments are large.
+    lots = np.array_split(widths, min(len(widths), 1 + len(widths) * len(drawn.weights) ** 2 // MOST_MOMENTS))
+    return [fit for lot in lots for fit in fit_at_widths(drawn.neighbourhood, settings, lot.tolist())]
 
 
 @lru_cache(maxsize=8)
