@@ -4,12 +4,16 @@ import re
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 #: What groups digits besides the other decimal mark: spaces of three widths, and apostrophes.
 GROUPERS = " \u00a0\u202f'’"
 UNIT = "[%$€£¥]"
 #: A postcode or an account number: as a number it would lose its zeros or its last digits.
 CODE = r"0\d{2,}|-?\d{19,}"
+#: As a program writes a number, or a blank.
+PLAIN = r"(-?(0|[1-9]\d{0,17})(\.\d+)?)?"
 
 
 def _pattern(decimal: str) -> str:
@@ -21,19 +25,22 @@ def _pattern(decimal: str) -> str:
     return rf"([-+−]?({amount}|[iI]nf|Infinity)|\({amount}\)|{amount}-)"
 
 
-#: pandas may hand a pattern to Python's own engine, where \d is also any other script's digit.
-PATTERNS = {decimal: _pattern(decimal).replace(r"\d", "[0-9]") for decimal in ".,"}
+PATTERNS = {decimal: f"^{_pattern(decimal)}$" for decimal in ".,"}
 
 
 def with_plain_digits(cells: "pd.Series[str]") -> "pd.Series[str]":
     """Numbers typed on an East Asian keyboard, in full width, become ASCII. Words are left as they are."""
+    if cells.str.isascii().all():
+        return cells
     wide = cells.str.fullmatch("[-+.,－＋．，0-9]*[０-９][-+.,－＋．，0-9０-９]*")
-    return cells.mask(wide, cells[wide].str.normalize("NFKC")) if wide.any() else cells
+    return cells.mask(wide, cells[wide].str.normalize("NFKC"))
 
 
 def fit(cells: "pd.Series[str]", decimal: str) -> "pd.Series[bool]":
     """Which cells are numbers, given this decimal mark."""
-    return cells.str.fullmatch(PATTERNS[decimal])
+    # pandas would parse this long pattern in Python on every call, and let \d match any script's digits.
+    fitting = pc.match_substring_regex(pa.array(cells), PATTERNS[decimal]).fill_null(False)
+    return pd.Series(fitting.to_numpy(zero_copy_only=False), cells.index)
 
 
 def parse_numbers(cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
@@ -43,6 +50,7 @@ def parse_numbers(cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
         marks = ("." if decimal == "," else ",") + GROUPERS
         cells = cells.str.replace(rf"^\+|[){marks}]|{UNIT}", "", regex=True)
         cells = cells.str.replace(",", ".").str.replace("--", "")
-    if cells.str.fullmatch(r"-?\d{1,18}").all():
+    whole = r"-?\d{1,18}"
+    if cells.iloc[:100].str.fullmatch(whole).all() and cells.str.fullmatch(whole).all():
         return cells.astype("int64[pyarrow]").astype("int64")
     return cells.astype("float64[pyarrow]").astype("float64")

@@ -10,7 +10,7 @@ from ...explainers.arrays import Ints
 from ...explainers.progress import report
 from .cells import without_blank_figures, without_blank_words
 from .dates import parse_dates
-from .numbers import CODE, GROUPERS, UNIT, fit, parse_numbers, with_plain_digits
+from .numbers import CODE, GROUPERS, PLAIN, UNIT, fit, parse_numbers, with_plain_digits
 from .options import AmbiguityError, ReadOptions
 from .wording import counted, listed, names, shown
 
@@ -34,6 +34,10 @@ class Typist:
         for position, name in enumerate(order):
             report(position / len(order), "Reading the columns")
             cells = with_plain_digits(columns.pop(name))
+            if (mark := self._plain_mark(cells)) is not None:
+                typed[name] = parse_numbers(cells.mask(cells == ""), ".")
+                marks_seen.update(mark)
+                continue
             marks = self._decimal_marks(name, cells)
             if len(marks) == 2:
                 undecided[name] = cells
@@ -49,6 +53,15 @@ class Typist:
             marks_read = listed([f"{shown(mark)} ({count:,})" for mark, count in self._blanks.most_common()])
             self._notes.append(f"Read as missing: {marks_read}.")
         return pd.DataFrame({name: typed[name] for name in order}, copy=False)
+
+    def _plain_mark(self, cells: "pd.Series[str]") -> str | None:
+        """A short cut for most columns: "." or "" for numbers that leave nothing to settle or to say."""
+        sample = cells.iloc[:SAMPLE]
+        if not (sample.str.fullmatch(PLAIN).all() and cells.str.fullmatch(PLAIN).all()):
+            return None
+        if not cells.str.contains(".", regex=False).any():
+            return ""
+        return None if self._options.decimal == "," or fit(sample[sample != ""], ",").all() else "."
 
     def _decimal_marks(self, name: str, cells: "pd.Series[str]") -> str:
         """The marks with which every cell is a number; both only where they would give different numbers."""
