@@ -131,10 +131,11 @@ def fit_lime(
     require_number("seed", seed, 0, whole=True)
     require_affordable(box, settings)
     run = box.fork(row)
+    if hard_labels and run.task == "regression":
+        raise InputError("hard_labels needs a classifier, but the model is a regression.")
     x = run.schema.encode_row(row)
-    explained = run.target(x, target)
+    near, explained = sample_around(run, x, target, settings, seed)
     model_value = _hard_label(run, x, explained, target) if hard_labels else explained.value
-    near = sample_around(run, x, explained, settings, seed)
     report(0.9, "Fitting the surrogate")
     point = run.schema.values(x)
     return LimeExplanation(
@@ -150,8 +151,6 @@ def fit_lime(
 
 
 def _hard_label(box: BlackBox, x: Floats, target: Target, asked: Hashable | None) -> float:
-    if box.task == "regression":
-        raise InputError("hard_labels needs a classifier, but the model is a regression.")
     return float(asked is None or box.decisions(x[None])[0] == target.index)
 
 

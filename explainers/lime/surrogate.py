@@ -45,6 +45,8 @@ class Surrogate:
     r2: float
     #: (Σπ)² / Σπ²: how many equally weighted samples these are worth.
     effective_samples: float
+    #: About what share of the weights the ridge takes off: α / (α + Σπ·(z′ − mean)²), averaged by effect.
+    shrinkage: float
     #: How many control variates steadied the weights.
     controls: int
     #: The plain fit as samples were added, if asked for. With no controls the last is the surrogate itself.
@@ -87,6 +89,7 @@ def fit_at_widths(
                 kept=each.kept,
                 r2=float(r2),
                 effective_samples=each.effective_samples,
+                shrinkage=each.shrinkage(fit[1:]),
                 controls=each.controls,
                 path=tuple(map(each.line, counts.tolist(), lines)),
             )
@@ -113,6 +116,11 @@ class _Weighed:
         spread = np.zeros(self.features)
         spread[self.kept] = values
         return spread
+
+    def shrinkage(self, weights: Floats) -> float:
+        spread = self.plain.sum(axis=0).diagonal()[1:-1]
+        effects = spread * weights**2
+        return float(effects @ (self.ridge / (self.ridge + spread + 1e-200)) / (effects.sum() or 1.0))
 
     def line(self, samples: int, fit: Floats) -> Line:
         intercept = fit[0] + self.centre[-1] - self.centre[:-1] @ fit[1:]

@@ -1,5 +1,6 @@
 """The adapter for tables: perturb a row, ask the model, and hand the fit a neighbourhood."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -64,8 +65,9 @@ def require_affordable(box: BlackBox, settings: LimeSettings) -> None:
 
 
 def sample_around(
-    box: BlackBox, point: Floats, target: Target, settings: LimeSettings, seed: int
-) -> TableNeighbourhood:
+    box: BlackBox, point: Floats, label: Hashable | None, settings: LimeSettings, seed: int
+) -> tuple[TableNeighbourhood, Target]:
+    """The samples with the model's answers, and what those are answers about."""
     columns = box.memo("lime columns", lambda: [Column.of(codes) for codes in box.reference.T])
     terms = tuple(
         term_for(feature, column, code, settings)
@@ -78,15 +80,17 @@ def sample_around(
 
     report(0.1, "Asking the model")
     if settings.hard_labels:
-        classes = box.decisions(codes)
+        target, classes = box.target(point, label), box.decisions(codes)
         answers = (classes == target.index).astype(float)
     else:
-        scores = box.scores(codes)
-        classes, answers = scores.argmax(axis=1), scores[:, target.index].copy()
+        # The point rides along: a call of its own would cost a forest as much as a thousand rows.
+        scores = box.scores(np.vstack([point, codes]))
+        target = box.target(point, label, scores[0])
+        classes, answers = scores[1:].argmax(axis=1), scores[1:, target.index].copy()
 
     design = _encode(terms, codes)
     origin = np.array([term.origin for term in terms])
-    return TableNeighbourhood(
+    near = TableNeighbourhood(
         design=design,
         origin=origin,
         distances=np.sqrt(np.square(design - origin).sum(axis=1)),
@@ -97,6 +101,7 @@ def sample_around(
         codes=codes,
         classes=classes,
     )
+    return near, target
 
 
 def _encode(terms: tuple[Term, ...], codes: Floats) -> Floats:

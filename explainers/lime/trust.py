@@ -7,6 +7,7 @@ from .neighbourhood import Neighbourhood
 from .surrogate import Z95, Surrogate
 
 POOR_FIT = 0.5
+MOST_SHRINKAGE = 0.5
 FEW_SAMPLES = 30
 SAMPLES_PER_WEIGHT = 3
 
@@ -28,6 +29,11 @@ def caveats(near: Neighbourhood, surrogate: Surrogate) -> tuple[str, ...]:
         found.append(
             f"Too few samples count: the effective sample size is {surrogate.effective_samples:.0f}. "
             "Widen the kernel or draw more samples."
+        )
+    if surrogate.shrinkage > MOST_SHRINKAGE:
+        found.append(
+            f"The ridge outweighs the samples, and takes about {surrogate.shrinkage:.0%} off the weights. "
+            "Widen the kernel or lower the ridge strength."
         )
     if surrogate.r2 < POOR_FIT:
         share = f"only {surrogate.r2:.0%}" if surrogate.r2 >= 0.005 else "none"

@@ -158,6 +158,14 @@ def test_a_tiny_kernel_stays_finite_and_is_called_out(width, ridge):
     assert "effective sample size" in result.caveats[0]
 
 
+def test_a_ridge_that_swamps_a_narrow_kernel_is_named_as_the_cause():
+    box = BlackBox(lambda rows: rows @ [3.0, -1.0], DATA[:, :2])
+    result = fit_lime(box, DATA[0, :2], samples=1024, noise=0.5, kernel_width=0.12)
+    assert result.caveats[0].startswith("The ridge outweighs")
+    assert result.surrogate.shrinkage == pytest.approx(1 - result.raw_weights["x0"] / 3, abs=0.03)
+    assert result.refit(ridge=0).caveats == ()
+
+
 def test_a_flat_model_has_no_weights_and_says_so():
     result = fit_lime(BlackBox(lambda rows: np.full(len(rows), 0.3), DATA), DATA[0])
     assert (result.weights == 0).all()
