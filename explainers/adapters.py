@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ class Adapted:
 
 def adapted(model: Any, data: Table) -> Any:
     """The model, made to take rows like `data`'s. Most are returned as they are."""
-    if isinstance(model, Adapted):
+    if isinstance(model, Adapted) or _is_unfitted_booster(model):
         return model
     if _is_from(model, "xgboost"):
         return _xgboost(model, data)
@@ -49,7 +50,7 @@ def adapted(model: Any, data: Table) -> Any:
     is_named = isinstance(data, pd.DataFrame) and any(isinstance(name, str) for name in data.columns)
     if is_named and hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_"):
         return Adapted(model, np.asarray)
-    return model
+    return _around_booster(model, data) if isinstance(data, pd.DataFrame) else model
 
 
 def is_regressor(model: Any) -> bool:
@@ -64,6 +65,34 @@ def _call(method: Callable[[Any], Any], convert: Callable[[Any], Any], rows: Any
 
 def _is_from(model: Any, package: str) -> bool:
     return any(kind.__module__.partition(".")[0] == package for kind in type(model).__mro__)
+
+
+def _is_booster(model: Any) -> bool:
+    return _is_from(model, "xgboost") or _is_from(model, "lightgbm")
+
+
+def _is_unfitted_booster(model: Any) -> bool:
+    """It has nothing to adapt to, and says so itself when it is asked."""
+    return _is_booster(model) and not getattr(model, "__sklearn_is_fitted__", lambda: True)()
+
+
+def _around_booster(model: Any, data: pd.DataFrame) -> Any:
+    """A Pipeline or a search may hand text straight to a booster, which takes it only as categories.
+
+    Nothing records whether it does, so it is tried on a row. The booster matches the levels by name.
+    """
+    if not any(map(_is_booster, getattr(model, "get_params", dict)().values())):
+        return model
+    text = {name: "category" for name, dtype in data.dtypes.items() if types.is_string_dtype(dtype)}
+    names = getattr(model, "feature_names_in_", None)
+    if not text or names is None or not set(names) <= set(data.columns):
+        return model
+    try:
+        model.predict(data[list(names)].iloc[:1])
+    except (TypeError, ValueError):
+        model = Adapted(model, methodcaller("astype", {name: text[name] for name in names if name in text}))
+        model.feature_names_in_ = names
+    return model
 
 
 class _RawRegressor:

@@ -24,8 +24,9 @@ COLUMNS = {
     "lime": (["intercept", "r2"], ["weights", "stderr"]),
     "shap": (["base_value", "prediction", "exact"], ["values", "stderr"]),
 }
+NULLABLE = {"certified": "boolean", "exact": "boolean", "model_rows": "Int64"}
 #: The box travels to a worker once for each chunk; small chunks keep the workers even and the bar moving.
-CHUNKS_PER_WORKER, LARGEST_CHUNK = 4, 50
+CHUNKS_PER_WORKER, LARGEST_CHUNK = 4, 10
 
 
 def explain_many(
@@ -63,6 +64,8 @@ def explain_many(
             bar.update(len(done))
             report(len(lines) / len(rows))
     table = pd.DataFrame(lines, index=index)
+    # A failed row's blanks would turn counts into floats, and truths into objects.
+    table = table.astype({name: dtype for name, dtype in NULLABLE.items() if name in table})
     return table[[*table.columns.drop("error"), "error"]]
 
 

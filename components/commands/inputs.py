@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ...datasets.models import MODELS, model_title
-from ...datasets.reading.columns import COLUMN_TYPES, guess_target
+from ...datasets.reading.columns import COLUMN_TYPES, guess_target, is_padded_number
 from ...datasets.reading.fitted import fitted_scenario
 from ...datasets.reading.model_files import FORMATS, load_model
 from ...datasets.reading.options import ReadOptions
@@ -122,7 +122,12 @@ def _trained(table: pd.DataFrame, title: str, arguments: argparse.Namespace) -> 
 def _fitted(table: pd.DataFrame, title: str, arguments: argparse.Namespace) -> Scenario:
     model = load_model(arguments.model, arguments.trust)
     notes: list[str] = []
-    table = corrected(table, dict(arguments.type), notes)
+    types = dict(arguments.type)
+    for name, values in table.items():
+        if name not in (*types, arguments.target) and is_padded_number(values):
+            types[name] = "number"
+            notes.append(f"The model gets {shown(name)} as numbers, as pandas reads it. --type changes that.")
+    table = corrected(table, types, notes)
     _say(*notes)
     if arguments.features:
         require_columns(list(table.columns), arguments.features, "--features names")

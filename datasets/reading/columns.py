@@ -88,6 +88,14 @@ def _is_id(name: str, values: "pd.Series[Any]", known: int, distinct: int) -> bo
     return not values.iloc[:1000].astype("str").str.contains(" ").any()
 
 
+def is_padded_number(values: "pd.Series[Any]") -> bool:
+    """Whether the column is text only for the sake of its leading zeros, as postcodes are."""
+    if values.dtype != "str":
+        return False
+    known = values.dropna()
+    return bool(known.str.startswith("0").any() and known.str.fullmatch(r"[0-9]{1,18}").all())
+
+
 def retyped(table: pd.DataFrame, types: Mapping[str, ColumnType]) -> pd.DataFrame:
     """A value that does not fit its column's new type becomes missing; if most do not, that is an error."""
     require_columns(list(table.columns), list(types), "A type is given for")

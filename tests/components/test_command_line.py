@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import subprocess
@@ -7,7 +8,11 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from whybox.components import server
 from whybox.components.commands.main import run
@@ -38,6 +43,27 @@ def test_a_fitted_model_needs_no_target(table, capsys):
     assert "decimal commas" in printed.err
 
 
+def test_a_pipeline_with_text_and_blanks_is_explained_by_original_column(capsys):
+    rows = pd.DataFrame({"size": [1, 2, 6, np.nan] * 3, "town": ["Ayr", "Cork", np.nan] * 4})
+    steps = make_column_transformer((SimpleImputer(), ["size"]), (OneHotEncoder(), ["town"]))
+    prices = 2 * rows["size"].fillna(3) + 9 * rows["town"].isna()
+    joblib.dump(make_pipeline(steps, LinearRegression()).fit(rows, prices), "pipeline.joblib")
+    rows.iloc[:, ::-1].to_csv("rows.csv", index=False, na_rep="?")
+    result = json.loads(explain("--model pipeline.joblib --row 2 --json", capsys).out)
+    assert result["point"] == {"size": 6, "town": None}
+    assert result["values"] == pytest.approx({"size": 2 * (6 - 3), "town": 9 - 3})
+
+
+@pytest.mark.parametrize(("dtype", "value"), [(None, 1234), ("str", "01234")])
+def test_a_postcode_reaches_the_model_as_it_was_learnt(tmp_path, capsys, dtype, value):
+    (tmp_path / "rows.csv").write_text("code\n01234\n90210\n")
+    steps = [OneHotEncoder()] if dtype else []
+    model = make_pipeline(*steps, LinearRegression()).fit(pd.read_csv("rows.csv", dtype=dtype), [5, 9])
+    joblib.dump(model, "codes.pkl")
+    result = json.loads(explain("--model codes.pkl --row 0 --json", capsys).out)
+    assert (result["point"], result["prediction"]) == ({"code": value}, pytest.approx(5))
+
+
 @pytest.mark.parametrize("method", ["anchor", "lime", "shap"])
 def test_each_method_explains_a_trained_model(table, capsys, method):
     words = f"--target kind --train tree --row {table.a.idxmin()} --method {method}"
@@ -56,6 +82,21 @@ def test_many_rows_are_csv_that_a_spreadsheet_will_not_run(table, capsys):
     assert [record["values[a]"] for record in records] == pytest.approx(lines["values[a]"].tolist())
 
 
+@pytest.mark.parametrize("method", ["anchor", "lime", "shap"])
+def test_a_column_named_like_a_formula_stays_text(table, capsys, method):
+    table.rename(columns={"a": "=1+1"}).to_csv("rows.csv", index=False)
+    printed = explain(f"--target kind --train tree --rows 0 --method {method}", capsys).out
+    cells = [cell for line in csv.reader(io.StringIO(printed)) for cell in line]
+    assert any("=1+1" in cell for cell in cells)
+    assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_only_a_terminal_is_shown_a_progress_bar(capsys, monkeypatch):
+    assert "0/3" not in explain("--model linear.joblib --rows 0-2", capsys).err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "0/3" in explain("--model linear.joblib --rows 0-2", capsys).err
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -66,6 +107,7 @@ def test_many_rows_are_csv_that_a_spreadsheet_will_not_run(table, capsys):
         ("--model linear.joblib --rows 5-2", "rising ranges"),
         ("--model linear.joblib --rows 0-99999999999", "no row 99999999999"),
         ("--model linear.joblib --rows 0,1 --budget 0", "2 of 2 rows failed, first row 0"),
+        ("--model rows.csv --row 0", "no model file"),
         ("--model absent.pkl --row 0", "Cannot read absent.pkl"),
         ("--target kind --train tree --row 0 --class mid", "no class 'mid'"),
     ],
@@ -93,6 +135,8 @@ def test_the_dashboard_is_given_the_scenario(table, monkeypatch, capsys):
     with pytest.raises(SystemExit):
         run(["--model", "linear.joblib"])
     assert "--model needs a TABLE" in capsys.readouterr().err
+    with pytest.raises(SystemExit, match=r"^whybox: .*absent"):
+        run(["--lessons", "absent"])
 
 
 @pytest.mark.parametrize("command", [[], ["explain"]])

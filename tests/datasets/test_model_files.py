@@ -111,6 +111,21 @@ def test_a_black_box_adapts_a_booster_as_the_command_line_does(people, library):
         np.testing.assert_allclose(box.scores(box.reference), model.predict_proba(rows), atol=1e-6)
 
 
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
+def test_a_booster_inside_a_pipeline_gets_text_as_categories(people, library):
+    table, labels = people[0].astype({"floor": int}), people[1]
+    if library == "xgboost":
+        last = xgboost.XGBClassifier(enable_categorical=True, **SMALL)
+    else:
+        last = lightgbm.LGBMClassifier(verbose=-1, min_data_per_group=5, **SMALL)
+    with pytest.raises(ModelError, match="NotFittedError"):
+        fitted_scenario(last, table)
+    picker = make_column_transformer(("passthrough", ["town", "floor"])).set_output(transform="pandas")
+    model = make_pipeline(picker, last).fit(table, labels)
+    rows = table[table.town != "Ayr"]
+    np.testing.assert_allclose(scores(fitted_scenario(model, as_saved(rows))), model.predict_proba(rows))
+
+
 def test_a_level_that_the_booster_never_saw_is_missing_to_it_and_said(people):
     table, labels = people
     model = xgboost.XGBClassifier(enable_categorical=True, **SMALL).fit(table, labels)

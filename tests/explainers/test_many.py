@@ -44,7 +44,7 @@ def test_two_processes_give_the_same_table(wine, serial):
 
 
 def test_a_dask_cluster_gives_the_same_table(wine, serial):
-    local = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    local = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**local) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
         assert_same_in_parallel(wine, serial, -1)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 15
@@ -54,6 +54,7 @@ def test_a_failing_row_loses_no_other():
     box = BlackBox(lambda rows: rows.sum(axis=1), np.zeros((1, 2)))
     table = explain_many(box, np.array([[np.inf, 0], [1, 2], [3, 4]]))
     assert "infinite" in table.error[0]
+    assert table.exact.tolist() == [pd.NA, True, True]
     assert table.loc[1:, ["values[x0]", "values[x1]", "error"]].to_numpy().tolist() == [
         [1, 2, ""],
         [3, 4, ""],
