@@ -53,4 +53,5 @@ document.addEventListener("keydown", ({ key }) => {
   byId("export").focus();
 });
 document.addEventListener("focusin", ({ target }) => isOpen() && !isBusy() && !target.closest(".export") && setOpen(false));
+on("view", () => (byId("export").parentElement.hidden = !document.querySelector(".workbench .stage-card")));
 on("leaving", () => isOpen() && setOpen(false));

@@ -1,5 +1,5 @@
 // Draws the bar lists of components/bars.py. Elements are reused, so that CSS can glide them.
-import { clamp, element } from "./dom.mjs";
+import { clamp, element, setText } from "./dom.mjs";
 
 function resize(parent, count, make) {
   while (parent.children.length > count) parent.lastChild.remove();
@@ -38,10 +38,10 @@ export function drawBars(list, bars) {
     const [name, track, number] = row.children;
     const [guideLines, spanBoxes, whiskerLine, dotMark] = track.children;
     row.className = `bar ${state}`;
-    name.textContent = label;
+    setText(name, label);
     name.dataset.tip = hint || label;
     name.style.paddingLeft = `${indent * 10}px`;
-    number.textContent = value;
+    setText(number, value);
     pieces(guideLines, guides.length).forEach((line, at) => stretch(line, guides[at]));
     pieces(spanBoxes, spans.length).forEach((box, at) => {
       stretch(box, spans[at].start, spans[at].end);

@@ -5,12 +5,14 @@ import { pieces } from "./pieces.mjs";
 import { change, entries } from "./url.mjs";
 
 const SETTLE_MS = 250;
+const FOLLOW_MS = 120;
 
 // What each control last held, so that a value that the server set is not taken for the user's.
 const held = new Map();
 // What each slot's element last held.
 const filled = new Map();
 let settleTimer = null;
+let followTimer = null;
 let settling = null;
 
 const nameOf = (id) => JSON.stringify([id.param, id.key]);
@@ -84,8 +86,16 @@ new MutationObserver(() => {
 }).observe(document.body, { childList: true, subtree: true });
 for (const name of ["focusin", "pointerdown"]) addEventListener(name, () => (lostFocus = null), { capture: true });
 
-/** Move a control from a tool, without that counting as the user's change. */
+/**
+ * Move a control from a tool, without that counting as the user's change. It follows once the drag rests,
+ * since Dash takes most of a frame to set a prop.
+ */
 export function showControl(param, value, key = "") {
+  clearTimeout(followTimer);
+  followTimer = setTimeout(setControl, FOLLOW_MS, param, value, key);
+}
+
+function setControl(param, value, key) {
   const id = ["", "quiet", "live"].map((mode) => ({ param, key, mode })).find(elementOf);
   if (!id || !isInLayout(id)) return;
   held.set(nameOf(id), value);

@@ -16,18 +16,27 @@ export function vector(tag, parent, attributes = {}) {
   return made;
 }
 
+/** As `textContent`, but it keeps the text's node: a new one makes the browser check every :has() above it. */
+export function setText(target, text) {
+  const only = target.childNodes.length === 1 && target.firstChild;
+  if (!(only instanceof Text) || text === "") target.textContent = text;
+  else if (only.data !== text) only.data = text;
+}
+
 /** Text as `story.Text` gives it: a string, or pieces that are strings or [text, "strong" or a colour]. */
 export function fillText(target, text) {
-  const pieces = Array.isArray(text) ? text : [text];
-  target.replaceChildren(
-    ...pieces.map((piece) => {
-      if (!Array.isArray(piece)) return piece;
-      const strong = element("strong", piece[1] === "strong" ? "" : "tinted");
-      strong.textContent = piece[0];
-      if (strong.className) strong.style.setProperty("--tint", piece[1]);
-      return strong;
-    }),
-  );
+  const pieces = (Array.isArray(text) ? text : [text]).filter((piece) => piece !== "");
+  const nodes = [...target.childNodes];
+  const isAlike = nodes.length === pieces.length && pieces.every((piece, at) => nodes[at].nodeName === (Array.isArray(piece) ? "STRONG" : "#text"));
+  if (!isAlike) target.replaceChildren(...pieces.map((piece) => (Array.isArray(piece) ? element("strong") : "")));
+  pieces.forEach((piece, at) => {
+    const node = target.childNodes[at];
+    if (!Array.isArray(piece)) return node.data === piece || (node.data = piece);
+    const [words, look] = piece;
+    setText(node, words);
+    node.classList.toggle("tinted", look !== "strong");
+    node.style.setProperty("--tint", look === "strong" ? "" : look);
+  });
 }
 
 /** Whether `target` was last drawn from something other than `inputs`; remembers them. */

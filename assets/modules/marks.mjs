@@ -21,7 +21,8 @@ function paintDots(pen, area, { x, y, size, group, shade, scale, color, outline,
   for (let index = 0; index < shown; index++) {
     const radius = size[index] ?? size;
     if ((only && !only[index]) || !(radius > 0)) continue;
-    const [px, py] = [area.px(x[index]), area.py(y[index])];
+    const px = area.px(x[index]);
+    const py = area.py(y[index]);
     const fill = ramp
       ? (ramp[Math.round(clamp(shade[index], 0, 1) * (ramp.length - 1))] ?? resolve("var(--faint)"))
       : group
@@ -56,9 +57,11 @@ function Dots(pen, area, dots) {
   if (!layers.has(dots.name)) layers.set(dots.name, document.createElement("canvas"));
   const layer = layers.get(dots.name);
   const { alpha, clip, ...rest } = dots;
-  if (outdated(layer, area.key, pen.canvas.width, palette(), ...Object.values(rest))) {
-    Object.assign(layer, { width: pen.canvas.width, height: pen.canvas.height });
+  const { width, height } = pen.canvas;
+  if (outdated(layer, area.key, width, palette(), ...Object.values(rest))) {
     const layerPen = layer.getContext("2d");
+    if (layer.width === width && layer.height === height) layerPen.reset();
+    else Object.assign(layer, { width, height });
     layerPen.setTransform(pen.getTransform());
     paintDots(layerPen, area, dots);
   }
