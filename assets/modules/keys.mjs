@@ -2,27 +2,27 @@
 import { byId } from "./dom.mjs";
 import { playerButtons, playerKeys } from "./player.mjs";
 import { fillScreen, present, presenterButtons, toggle } from "./presenter.mjs";
-import { isPresenting } from "./url.mjs";
+import { isInLesson, isPresenting } from "./url.mjs";
 
 const TYPED_IN = "input:not([type=range], [type=radio], [type=checkbox]), textarea, [contenteditable]";
 // What has its own use for Space and the arrows while it has the focus.
 const PRESSED = "button, summary, input:not([type=range]), [role=switch], [role=checkbox]";
 const SLID = "input, [role=slider]";
 
-const inLesson = () => new URLSearchParams(location.search).has("lesson");
 // The card's links are those of the step before until the new view has come.
 const follow = (link) => document.body.dataset.state === "working" || link?.click();
 
 const KEYS = {
   ArrowRight: playerKeys.forward,
   ArrowLeft: playerButtons["step-back"],
-  PageDown: () => (inLesson() ? follow(byId("lesson-next")) : playerKeys.forward()),
-  PageUp: () => (inLesson() ? follow(byId("lesson-back")) : playerButtons["step-back"]()),
+  PageDown: () => (isInLesson() ? follow(byId("lesson-next")) : playerKeys.forward()),
+  PageUp: () => (isInLesson() ? follow(byId("lesson-back")) : playerButtons["step-back"]()),
   " ": playerButtons.play,
   Home: playerButtons.rewind,
   End: playerKeys.toEnd,
   c: () => toggle("with-controls"),
   r: () => toggle("without-results"),
+  a: () => toggle("with-algorithm"),
   f: fillScreen,
   Escape: () => present(false),
 };

@@ -1,12 +1,11 @@
 // Makes room for the lesson's card, and keeps the reader's place in it.
 import { byId } from "./dom.mjs";
 import { on } from "./events.mjs";
+import { isInLesson } from "./url.mjs";
 
 let moving = null;
 
-function makeRoom() {
-  document.body.classList.toggle("in-lesson", new URLSearchParams(location.search).has("lesson"));
-}
+const makeRoom = () => document.body.classList.toggle("in-lesson", isInLesson());
 
 document.addEventListener("click", ({ target, detail }) => {
   if (target.closest("a[data-go]")) moving = { byKeyboard: !detail && document.activeElement === target.closest("a") };

@@ -1,26 +1,27 @@
 // Presenter mode lays the page out on a small screen, and enlarges that to fill the real one.
 import { byId } from "./dom.mjs";
 import { emit, on } from "./events.mjs";
-import { isPresenting, withMode } from "./url.mjs";
+import { pieces } from "./pieces.mjs";
+import { isInLesson, isPresenting, withMode } from "./url.mjs";
 
-// The small screen, in CSS pixels. A lesson's card, or the controls, need a column more.
-const ROOM = { alone: [960, 540], beside: [1066, 600] };
+// The small screen, in CSS pixels. A lesson's card, the controls, or tables in the stage's place need more of it.
+const ROOM = { usual: [960, 540], crowded: [1066, 600] };
 const POINTER_REST_MS = 2500;
 
 const { classList, style } = document.body;
 let restTimer = null;
 
 function fit() {
-  const beside = new URLSearchParams(location.search).has("lesson") || classList.contains("with-controls");
-  const [width, height] = beside ? ROOM.beside : ROOM.alone;
-  classList.toggle("presenting", isPresenting());
+  const crowded = isInLesson() || classList.contains("with-controls") || pieces.slot.get("stage-cover")?.length;
+  const [width, height] = crowded ? ROOM.crowded : ROOM.usual;
+  if (!classList.toggle("presenting", isPresenting())) return void style.removeProperty("--enlarged");
   style.setProperty("--enlarged", Math.max(1, Math.min(innerWidth / width, innerHeight / height)));
   emit("scene");
 }
 
 export function present(presenting) {
   history.replaceState(null, "", location.pathname + withMode(location.search, presenting));
-  classList.remove("with-controls", "without-results");
+  classList.remove("with-controls", "without-results", "with-algorithm");
   if (!presenting && document.fullscreenElement) document.exitFullscreen();
   fit();
 }
@@ -52,6 +53,5 @@ addEventListener("pointermove", () => {
 // In full screen the browser keeps Esc for itself.
 document.addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
 addEventListener("resize", fit);
-on("url", fit);
-on("leaving", fit);
+for (const name of ["url", "leaving", "view"]) on(name, fit);
 fit();

@@ -59,6 +59,7 @@ export function rememberStep(step) {
 /** The step in the URL, from 0; NaN where there is none. */
 export const rememberedStep = () => Number.parseInt(new URLSearchParams(location.search).get("step")) - 1;
 
+export const isInLesson = () => new URLSearchParams(location.search).has("lesson");
 export const isPresenting = () => new URLSearchParams(location.search).has("present");
 
 /** A query in or out of presenter mode; by default, as the page is now. */

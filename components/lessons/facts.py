@@ -10,7 +10,7 @@ import numpy as np
 from ...explainers.features import short_number
 from ...explainers.lime import trust
 from ..figures.anchor_words import percent
-from ..figures.lime_result import answer_text
+from ..figures.lime_result import answer_text, signed_bars
 from ..figures.shap_result import Digits, ranking
 from ..pages import anchors
 from ..pages.anchors import link as anchor_link
@@ -95,9 +95,10 @@ def _lime(query: Query, subject: Subject) -> Facts:
     runs = run_all(subject, lime_options.read_options(query, subject))
     result = runs.result
     weights = result.surrogate.weights * runs.scale
-    names, digits = list(result.weights.index), Digits.fitting(*weights)
+    names = list(result.weights.index)
+    bars = signed_bars(names, weights, np.zeros_like(weights), weights).rows
     facts = {
-        "weight": {name: Shown(each, digits.signed) for name, each in zip(names, weights, strict=True)},
+        "weight": {bar.label: Shown(each, bar.value.format) for bar, each in zip(bars, weights, strict=True)},
         "first": names[np.abs(result.weights.to_numpy()).argmax()],
         "r2": Shown(result.r2, lambda r2: "below 0" if r2 < 0 else f"{r2:.2f}"),
         "samples": result.settings.samples,

@@ -1,0 +1,138 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from whybox.components.lessons.library import BUILT_IN, open_lesson
+
+
+def follow(tab, selector):
+    with tab.changing():
+        tab.page.locator(selector).first.dispatch_event("click")
+
+
+def check_card(tab, shown):
+    """`shown` is a selector for what only this state of the card has."""
+    tab.page.locator(f"#lesson {shown}").first.wait_for(state="attached")
+    faults = tab.page.evaluate(
+        """() => {
+            const text = document.getElementById("lesson-body");
+            const notices = document.querySelectorAll("#lesson .notice, #problems .notice");
+            const scrolls = [text, document.documentElement].filter(e => e.scrollHeight > e.clientHeight + 1);
+            return [...[...notices].map(e => e.textContent), ...scrolls.map(e => `${e.id} scrolls`)];
+        }"""
+    )
+    assert faults + tab.faults == [], tab.page.url
+
+
+def test_every_step_of_every_lesson(new_tab):
+    tab = new_tab(reduced_motion="reduce").open("/lessons")
+    for position, file in enumerate(sorted(BUILT_IN.glob("*.toml"))):
+        follow(tab, f".shelf a >> nth={position}")
+        for step in open_lesson(file).steps:
+            check_card(tab, f'h2:text-is("{step.title}")')
+            if step.question:
+                check_card(tab, "a.option")
+                assert tab.page.locator(".results .card:visible").count() == 0 or step.question.reveal
+                follow(tab, "a.option")
+                check_card(tab, ".option.right")
+                assert tab.page.locator(".option.right").count() == 1, tab.page.url
+            if step.task:
+                check_card(tab, "#lesson-task.open")
+                follow(tab, "#lesson-solve")
+                check_card(tab, "#lesson-task.done")
+            follow(tab, "#lesson-next")
+        assert tab.page.url.endswith("/lessons")
+
+
+def test_dragging_does_a_task_and_back_undoes_it(tab):
+    tab.open('/anchors?dataset=sine&row=13&picks=precise&rule={"x":[0.41,0.52]}&lesson=anchor&at=3')
+    expect(tab.page.locator("#lesson-task")).to_contain_text("More is possible")
+    reach = tab.module("surface", "m.plotArea('stage').px(0.668) - m.plotArea('stage').px(0.52)")
+    tab.hold("wall-east", reach, 0)
+    tab.release()
+    expect(tab.page.locator("#lesson-task")).to_contain_text(f"Done. Your rule covers {tab.text('coverage')}")
+    with tab.changing():
+        tab.page.go_back()
+    expect(tab.page.locator("#lesson-task")).to_contain_text("More is possible")
+    with tab.changing():
+        tab.page.get_by_role("button", name="Leave").click()
+    assert "lesson" not in tab.query
+    expect(tab.page.get_by_role("textbox", name="Dataset")).to_be_visible()
+
+
+def test_presenting_by_keys(new_tab):
+    tab = new_tab(size=(1920, 1080)).open("/lime?dataset=blobs&row=52")
+    page, label = tab.page, tab.page.locator("#step-label")
+    page.click("#present")
+    expect(page.locator("#choice")).to_be_hidden()
+    assert page.locator("h1").bounding_box()["height"] >= 48
+    steps = {"PageDown": "the point", "ArrowRight": "perturb", "PageUp": "the point", "End": "explain"}
+    for key, reached in steps.items():
+        page.keyboard.press(key)
+        expect(label).to_have_text(reached)
+    for word in ("Pause", "Play"):
+        page.keyboard.press("Space")
+        expect(page.locator("#play")).to_have_text(word)
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog", name="Keys while presenting")).to_be_visible()
+    page.click("#close-keys")
+
+    # The enlarged point follows the pointer, and does not keep the arrow keys afterwards.
+    x, y = tab.centre("point")
+    tab.hold("point", 120, -60)
+    tab.release()
+    assert tab.centre("point") == pytest.approx((x + 120, y - 60), abs=6)
+    page.keyboard.press("ArrowLeft")
+    expect(label).to_contain_text("fit")
+    page.keyboard.press("Escape")
+    expect(page.locator("#choice")).to_be_visible()
+    assert "present" not in tab.query
+
+
+def test_a_clicker_drives_a_lesson(new_tab):
+    tab = new_tab(size=(1280, 720)).open("/lime?dataset=blobs&row=52&lesson=lime&at=3&present=1")
+    assert tab.text("step-label") == "weigh"
+    for key, place, prompt in [
+        ("PageDown", ("4", None), "Predict first"),
+        ("PageDown", ("4", "0"), "The answer"),
+        ("PageDown", ("5", None), "Your turn"),
+        ("PageUp", ("4", None), "Predict first"),
+        ("3", ("4", "3"), "✓ You were right"),
+    ]:
+        with tab.changing():
+            tab.page.keyboard.press(key)
+        expect(tab.page.locator("#lesson-prompt")).to_have_text(prompt)
+        assert (tab.query["at"], tab.query.get("guess"), tab.query["present"]) == (*place, "1")
+
+
+def test_a_copied_link_restores_the_view_in_another_browser(new_tab):
+    tab = new_tab(permissions=["clipboard-read", "clipboard-write"]).open("/anchors?dataset=wiggly&tau=0.9")
+    tab.choose("Model", "Decision tree")
+    tab.choose("Search", "Sequential greedy")
+    tab.page.get_by_text("More settings").click()
+    with tab.changing():
+        tab.page.get_by_role("textbox", name="Seed").fill("7")
+        tab.page.keyboard.press("Enter")
+    for handle, dx, dy in [("point", -60, 40), ("wall-north", 0, -25)]:
+        tab.hold(handle, dx, dy)
+        tab.release()
+    for _ in range(3):
+        tab.page.click("#step-back")
+    tab.page.click("#copy-link")
+    expect(tab.page.locator("#copy-link")).to_have_class(re.compile("copied"))
+    other = new_tab().open(tab.page.evaluate("navigator.clipboard.readText()").removeprefix(tab.url))
+    assert {"dataset", "model", "search", "tau", "seed", "point", "rule", "step"} <= set(other.query)
+
+    def seen(each):
+        each.page.wait_for_function("import('/assets/modules/scene.mjs').then(m => !m.isGliding())")
+        each.frames()
+        texts = [each.text(name) for name in ("step-label", "step-caption", "scorecard", "prediction")]
+        fields = each.page.locator(".choices input").evaluate_all("all => all.map(input => input.value)")
+        return texts, fields, each.module("scene", "['point', 'box'].map(m.mark)")
+
+    assert seen(other) == seen(tab)
+    for each in (tab, other):
+        each.page.press("#scrubber input", "End")
+    assert other.text("step-label") == "your box"
+    assert seen(other) == seen(tab)
