@@ -181,10 +181,10 @@ def _cast(values: Floats, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
     return cast if dtype.kind in "fO" or (cast == values).all() else values.copy()
 
 
-def _column(feature: Feature, codes: Floats, dtype: Any) -> "pd.Series[Any]":
+def _column(feature: Feature, codes: Floats, dtype: Any) -> Any:
     if not feature.is_categorical:
         if isinstance(dtype, np.dtype):
-            return pd.Series(_cast(codes, dtype), copy=False)
+            return _cast(codes, dtype)
         fits = dtype.kind == "f" or not np.nan_to_num(codes % 1).any()
         return pd.Series(codes).astype(dtype if fits else "Float64")
     positions = np.where(np.isnan(codes), -1, codes).astype(np.intp)

@@ -43,8 +43,8 @@ def _many_rows(numbers: Numbers, query: Query, subject: Subject) -> None:
     classes = {str(label): label for label in box.classes}
     label = classes[query.read(many_rows.CLASS, list(classes)[-1], classes)] if classes else None
     rows = unseen_rows(chosen, seed)[: query.read(COUNT, 100)].tolist()
-    values = {row: many_rows._values(chosen, row, label, seed).tolist() for row in rows}
-    budget = many_rows._shapley(chosen, subject.frame, label, seed).settings.budget
+    values = {row: many_rows.values_of(chosen, row, label, seed).tolist() for row in rows}
+    budget = many_rows.explain_row(chosen, subject.frame, label, seed).settings.budget
     script.assign("rows", unseen_rows, Code("chosen"), seed=seed)
     script.assign("background", Background.sample, Code("box"), many_rows.BACKGROUND_ROWS, seed=seed)
     given = Code("box"), Code("data.iloc[[row]]"), Code("background"), budget

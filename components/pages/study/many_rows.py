@@ -34,7 +34,7 @@ BACKGROUND_ROWS, BUDGET = 50, 8_000
 MOST_FEATURES, MOST_ANCHORED, MOST_RULES = 8, 30, 4
 
 
-def _shapley(chosen: Scenario, row: Any, label: Any, seed: int) -> ShapleyValues:
+def explain_row(chosen: Scenario, row: Any, label: Any, seed: int) -> ShapleyValues:
     background = Background.sample(chosen.box, BACKGROUND_ROWS, seed)
     return shapley_values(
         chosen.box, row, background, max(BUDGET, 400 * len(chosen.box.features)), label, seed
@@ -42,8 +42,8 @@ def _shapley(chosen: Scenario, row: Any, label: Any, seed: int) -> ShapleyValues
 
 
 @lru_cache(maxsize=800)
-def _values(chosen: Scenario, row: int, label: Any, seed: int) -> Floats:
-    return _shapley(chosen, frame_of(chosen, [row]), label, seed).values.to_numpy()
+def values_of(chosen: Scenario, row: int, label: Any, seed: int) -> Floats:
+    return explain_row(chosen, frame_of(chosen, [row]), label, seed).values.to_numpy()
 
 
 @lru_cache(maxsize=120)
@@ -63,7 +63,7 @@ def draw(view: View, subject: Subject) -> None:
     view.text("hint", "Each dot is one row's Shapley value for one feature. Click a dot to explain that row.")
     view.flush()
     label, rows = classes.get(name), unseen_rows(chosen, seed)[:count]
-    own = _shapley(chosen, subject.frame, label, seed)
+    own = explain_row(chosen, subject.frame, label, seed)
     view.bars("row-waterfall", waterfall(own, 5))
 
     def show_values(values: Sequence[Floats]) -> None:
@@ -73,7 +73,7 @@ def draw(view: View, subject: Subject) -> None:
     def show_rules(anchors: Sequence[Anchor]) -> None:
         view.slot("results", _row_card(subject, own), _rules_card(chosen, rows, anchors))
 
-    work_through(view, rows, lambda row: _values(chosen, row, label, seed), show_values)
+    work_through(view, rows, lambda row: values_of(chosen, row, label, seed), show_values)
     work_through(view, rows[:MOST_ANCHORED], lambda row: _anchor(chosen, row, seed), show_rules)
 
 
