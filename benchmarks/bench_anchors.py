@@ -23,6 +23,8 @@ from whybox.datasets.catalog import DATASETS
 
 THRESHOLD = 0.95
 JUDGING_SAMPLES = 20_000
+#: How many times sooner than anchor-exp the median rule must come.
+SPEED_UPS = {"cancer": 20, "wine": 10, "adult": 3}
 
 
 @dataclass
@@ -173,6 +175,23 @@ def summary(peer, plain, full):
     }
 
 
+def targets(key, peer, plain, full):
+    """Each target as (met, what was measured)."""
+    speed_up = peer.seconds.median() / full.seconds.median()
+    if key in SPEED_UPS:
+        yield speed_up >= SPEED_UPS[key], f"{speed_up:.1f}× faster, against {SPEED_UPS[key]}×"
+    false = (full.precision[full.promised] < THRESHOLD).mean()
+    yield false <= 0.05, f"{false:.0%} of {full.promised.sum()} certificates false, against at most 5%"
+    gain = full.coverage.mean() / plain.coverage.mean()
+    yield gain >= 1.25, f"{gain:.2f}× the plain search's coverage, against 1.25×"
+    if (holds := peer.precision >= THRESHOLD).any():
+        mine, theirs = full.coverage[holds].mean(), peer.coverage[holds].mean()
+        yield (
+            mine >= theirs,
+            f"coverage {mine:.1%} on the {holds.sum()} rows where anchor-exp's {theirs:.1%} holds",
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--datasets", nargs="+", default=["cancer", "wine", "adult"])
@@ -180,17 +199,22 @@ def main():
     parser.add_argument("--cpu-time", action="store_true", help="time the process, for a busy machine")
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
-    columns = {}
+    columns, verdicts = {}, []
     for key in options.datasets:
         case = Case(key)
         explainers = [Peer(case), ours(case, loosen=False), ours(case)]
         rows = case.rows(options.rows)
         runs = [[case.run(each, row, seed, clock) for each in explainers] for seed, row in enumerate(rows)]
-        columns[DATASETS[key].title] = summary(*map(pd.DataFrame, zip(*runs, strict=True)))
+        title, frames = DATASETS[key].title, list(map(pd.DataFrame, zip(*runs, strict=True)))
+        columns[title] = summary(*frames)
+        verdicts += [
+            f"- {'Met' if met else 'Missed'}: {title}, {text}" for met, text in targets(key, *frames)
+        ]
     print("| whybox / anchor-exp |", " | ".join(columns), "|")
     print("|---" * (len(columns) + 1) + "|")
     for measure, cells in pd.DataFrame(columns).iterrows():
         print("|", measure, "|", " | ".join(map(str, cells)), "|")
+    print("", *verdicts, sep="\n")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,8 @@ HANDLES = {
     "corner-northwest": (0, 1, "nwse-resize"),
     "corner-northeast": (1, 1, "nesw-resize"),
 }
+#: How far the point's label reaches from it, as shares of the stage's width and height.
+LABEL_REACH = (0.25, 0.11)
 
 
 def spans(rule: Rule, axis: Axis, point: float) -> list[Span]:
@@ -65,15 +67,35 @@ def handles_of(stage: Stage) -> dict[str, tuple[int | None, int | None, str]]:
     return {name: moves for name, moves in HANDLES.items() if moves[1] is None or not stage.is_line}
 
 
-def handle_marks(stage: Stage, rule: Rule) -> dict[str, Mark]:
+def handle_marks(stage: Stage, rule: Rule) -> dict[str, Handle]:
     across, up = spans(rule, stage.x, stage.point[0])[0], spans(rule, stage.y, stage.point[1])[0]
-    marks: dict[str, Mark] = {}
+    marks = {}
     for name, (x_end, y_end, cursor) in handles_of(stage).items():
         x, y = (sum(span) / 2 if end is None else span[end] for span, end in ((across, x_end), (up, y_end)))
         kind, side = name.split("-")
         label = f"The box's {side} {kind}. Arrow keys move it."
         marks[name] = Handle(x, y, label, cursor, color=ACCENT, z=7 if kind == "wall" else 6)
     return marks
+
+
+def label_place(stage: Stage, rule: Rule) -> dict[str, Any]:
+    """Overrides that turn the point's label to a side that is free of handles, or else hide it."""
+
+    def share(axis: Axis, position: float) -> float:
+        return (position - axis.low) / (axis.high - axis.low)
+
+    x, y = share(stage.x, stage.point[0]), share(stage.y, stage.point[1])
+    grips = [
+        (share(stage.x, each.x) - x, share(stage.y, each.y) - y)
+        for each in handle_marks(stage, rule).values()
+    ]
+    for up, across in itertools.product((1, -1), repeat=2):
+        fits = 0 < x + across * LABEL_REACH[0] < 1 and 0 < y + up * LABEL_REACH[1] < 1
+        if fits and not any(
+            0 < across * dx < LABEL_REACH[0] and 0 < up * dy < LABEL_REACH[1] for dx, dy in grips
+        ):
+            return {"dx": 16 * across, "dy": -24 * up, "align": "left" if across > 0 else "right"}
+    return {"alpha": 0}
 
 
 def _wall(axis: Axis, bound: float) -> float:

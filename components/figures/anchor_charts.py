@@ -22,7 +22,8 @@ def trade_off_chart(lowest_precision: float) -> Figure:
 def reward_chart(pushes: int, floor: float, highest: float) -> Figure:
     """Undone pushes have no place on the scale, so they get a row of their own at `undone_height`."""
     bottom, pad = undone_height(floor, highest), 0.08 * (highest - floor) + 0.01
-    ticks = sorted({round(float(value), 1) for value in np.linspace(floor, highest, 4)})
+    digits = 1 if highest - floor > 0.3 else 2
+    ticks = sorted({round(float(value), digits) for value in np.linspace(floor, highest, 3)})
     ticks = [tick for tick in ticks if tick >= floor - pad]
     labels = {"tickvals": [bottom, *ticks], "ticktext": ["undone", *(f"{tick:g}" for tick in ticks)]}
     up = axis("", (bottom - pad, highest + 2 * pad), **labels)

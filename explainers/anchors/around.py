@@ -30,7 +30,7 @@ class Gaussian:
     def draw(self, rng: np.random.Generator, count: int, rule: Rule | None = None) -> Floats:
         """Given a `rule`, fewer fall outside it. Those inside are distributed as they would be without."""
         problem, reference = self._problem, self._problem.run.reference
-        offsets = rng.standard_normal((count, len(self._root))) @ self._root
+        offsets: Floats = rng.standard_normal((count, len(self._root))) @ self._root
         if rule is not None and len(self._root):
             offsets = self._confined(offsets, rule, rng)
         if len(self._numeric) == len(problem.point):
@@ -56,7 +56,7 @@ class Gaussian:
         at = int(np.where(spread > 0, shares[:, 1] - shares[:, 0], 1).argmin())
         if not spread[at]:
             return offsets
-        redrawn = spread[at] * ndtri(rng.uniform(*shares[at], len(offsets)))
+        redrawn = spread[at] * ndtri(rng.uniform(shares[at, 0], shares[at, 1], len(offsets)))
         return np.asarray(offsets + np.outer(redrawn - offsets[:, at], covariance[at] / covariance[at, at]))
 
 

@@ -110,8 +110,8 @@ def _front(able: Ints, precision: Floats, samples: Counts, rows: Counts) -> Ints
     np.maximum.at(best, widths, shares)
     # Sorting is the costly part, so only the most precise boxes of each width get there.
     able = able[shares == np.maximum.accumulate(best[::-1])[::-1][widths]]
-    ranked = able[np.lexsort((-samples[able], -rows[able]))]
-    return ranked[np.diff(precision[ranked], prepend=-1) > 0]
+    ranked: Ints = able[np.lexsort((-samples[able], -rows[able]))]
+    return ranked.compress(np.diff(precision[ranked], prepend=-1) > 0)
 
 
 def _shape(axes: Sequence[Axis]) -> tuple[int, ...]:

@@ -9,8 +9,8 @@ from .beam import BeamSearch
 from .budget import DEFAULT_BUDGET, Budget, BudgetSpent
 from .certificate import certificate_size, certify, margin
 from .forced import ForcedSampler
-from .loosen import loosen
-from .pools import Distribution, DrawnPool
+from .loosen import Census, Gauge, Panel, loosen
+from .pools import Distribution, DrawnPool, PoolSampler
 from .problem import Problem
 from .result import Anchor, findings, sampler_for
 from .rule import Rule
@@ -20,7 +20,9 @@ from .steps import Stopped
 from .vocabulary import TableVocabulary
 
 #: Each attempt's share of δ.
-ATTEMPTS = (1 / 2, 1 / 4, 1 / 8, 1 / 8)
+ATTEMPTS = (1 / 2, 1 / 4, 1 / 4)
+#: After a failed test, the aim rises by this share of the margin, or of the miss if that is more.
+RAISE = 0.75
 STRIDE = 4
 
 
@@ -94,17 +96,21 @@ def search(
     """The trace of a search from `rule`. It ends with the certificate, passed or not, of the rule to show."""
     trace: list[Any] = []
     beam = BeamSearch(sampler, vocabulary, settings, trace, leanings)
-    goal = settings.threshold + margin(settings.threshold)
-    size = certificate_size(settings.threshold, settings.budget)
+    size, spare = certificate_size(settings), margin(settings)
+    goal = settings.threshold + spare
     for share in ATTEMPTS:
-        size = budget.reserved = min(size, budget.left)
+        budget.reserved = min(size, budget.left)
         found, stopped = None, None
         try:
             if anchor := beam.grow(rule, goal):
                 if settings.loosen:
                     report(None, "Loosening the rule")
-                    samples = anchor.samples[: beam.panel]
-                    for step in loosen(sampler, vocabulary, anchor.candidate.rule, samples, goal):
+                    gauge: Gauge = Panel(sampler, anchor.samples[: beam.panel])
+                    if isinstance(sampler, PoolSampler):
+                        gauge = Census(sampler)
+                    # An exact count needs no margin.
+                    floor = settings.threshold if sampler.finite else goal
+                    for step in loosen(gauge, vocabulary, anchor.candidate.rule, floor):
                         trace.append(step)
                         found = step.rule
             else:
@@ -114,12 +120,12 @@ def search(
         rule = found or (beam.anchor and beam.anchor.candidate.rule) or beam.most_precise or rule
         report(None, "Testing the rule on fresh samples")
         budget.reserved = 0
-        seen = sampler.test(rule, size)
-        certificate = certify(rule, seen, settings.threshold, share * settings.delta, sampler.finite)
+        certificate = certify(sampler, rule, settings, budget, share)
         trace += filter(None, [stopped, certificate])
         # No finite sample certifies a precision of 1, so a flawless one is as good as it gets.
         if certificate.passed or stopped or certificate.hits == certificate.samples or budget.left < 2 * size:
             break
         rule = beam.anchor.candidate.rule if beam.anchor else rule
-        goal += margin(settings.threshold) / 2
+        goal += max(spare, settings.threshold + spare - certificate.precision) * RAISE
+        goal = min(goal, 1)
     return trace

@@ -20,7 +20,7 @@ from ..blackbox import BlackBox
 from .bandit import WallBandit
 from .boxes import Axis, axis_of, chosen_features
 from .budget import DEFAULT_BUDGET
-from .certificate import certificate_size, certify
+from .certificate import certify
 from .cloud import Cloud, every_box
 from .pools import MIN_SAMPLES, Distribution, DrawnPool, PoolSampler, default_distribution
 from .problem import Problem
@@ -171,6 +171,5 @@ def _concluded(
     trace: list[Any],
     rule: Rule,
 ) -> Anchor:
-    seen = sampler.test(rule, min(certificate_size(settings.threshold, settings.budget), problem.budget.left))
-    certificate = certify(rule, seen, settings.threshold, settings.delta, sampler.finite)
+    certificate = certify(sampler, rule, settings, problem.budget)
     return Anchor(search=search, **findings(problem, sampler, settings, [*trace, certificate]))

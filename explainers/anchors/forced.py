@@ -9,10 +9,10 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BATCH_VALUES
-from .certificate import fresh_generator
 from .pools import Pool, label
 from .problem import Problem
 from .rule import Condition, Rule
+from .sampler import FreshStreams
 from .steps import Count
 
 UNKNOWN = -1
@@ -41,6 +41,9 @@ class ForcedSampler:
         self._rng = rng
         self._verdicts = np.full(problem.rows, UNKNOWN, dtype=np.int8)
         self._next_id = problem.rows
+        self._fresh = FreshStreams(problem.seed)
+        #: The samples of the latest test.
+        self.tested: Pool | None = None
         self._complying: dict[Condition, Floats] = {}
 
     def supports(self, rule: Rule) -> bool:
@@ -88,11 +91,9 @@ class ForcedSampler:
         return np.split(self._ask(self._problem.leanings, batches, asked)[copies], _starts(batches)[1:-1])
 
     def test(self, rule: Rule, count: int) -> Count:
-        return self.fresh(rule, count).count()
-
-    def fresh(self, rule: Rule, count: int) -> Pool:
-        other = ForcedSampler(self._problem, fresh_generator(self._problem.seed, rule))
-        return label(self._problem, other.codes(other.draw(rule, count)), "The certificate")
+        other = ForcedSampler(self._problem, self._fresh[rule])
+        self.tested = label(self._problem, other.codes(other.draw(rule, count)), "The certificate")
+        return self.tested.count()
 
     def codes(self, samples: ForcedSamples) -> Floats:
         codes = self._problem.run.reference[samples.origins]

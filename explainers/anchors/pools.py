@@ -13,10 +13,10 @@ from ..blackbox import BlackBox
 from ..errors import InputError
 from ..schema import Schema
 from .around import Gaussian
-from .certificate import fresh_generator
 from .problem import Outcome, Problem
 from .row_sets import RowSets, bits_of
 from .rule import Rule
+from .sampler import FreshStreams
 from .steps import Count
 
 Distribution = Literal["grid", "around", "forced", "rows"]
@@ -55,8 +55,11 @@ class Pool:
         inside = rows.meeting(*rule.conditions if rule else ())
         return Count((inside & agreeing).bit_count(), inside.bit_count())
 
+    def inside(self, rule: Rule) -> Bools:
+        return self._sets[0].mask(rule)
+
     def within(self, rule: Rule) -> "Pool":
-        inside = rule.mask(self.codes, self.schema)
+        inside = self.inside(rule)
         return Pool(self.codes[inside], self.answers[inside], self.agrees[inside], self.schema, self.outcome)
 
     @cached_property
@@ -100,6 +103,7 @@ class PoolSampler:
         self._problem = problem
         self._rng = np.random.default_rng([problem.seed, 2])
         self._gaussian = Gaussian(problem) if distribution == "around" else None
+        self._fresh = FreshStreams(problem.seed)
         self.finite = self._gaussian is None
         self.pool = problem.pool or self._labelled(distribution)
         if self.pool.distribution != distribution:
@@ -113,31 +117,29 @@ class PoolSampler:
         return self.pool.count(rule).samples >= min(MIN_SAMPLES, len(self.pool.codes))
 
     def draw(self, rule: Rule, count: int) -> PoolSamples:
-        return PoolSamples(rule, self._among(self._inside(rule), count))
+        return PoolSamples(rule, self._among(self.pool.inside(rule), count))
 
     def adapt(self, samples: PoolSamples, rule: Rule) -> PoolSamples:
-        inside = self._inside(rule)
+        inside = self.pool.inside(rule)
         redrawn = self._among(inside, len(samples.members))
-        either = inside[samples.members] & self._inside(samples.rule)[redrawn]
+        either = inside[samples.members] & self.pool.inside(samples.rule)[redrawn]
         return PoolSamples(rule, np.where(either, samples.members, redrawn))
 
     def agree(self, batches: Sequence[PoolSamples]) -> list[Bools]:
         return [self.pool.agrees[batch.members] for batch in batches]
 
     def test(self, rule: Rule, count: int) -> Count:
-        return self.fresh(rule, count).count()
-
-    def fresh(self, rule: Rule, count: int) -> Pool:
         """New samples inside the rule: up to `count`, and fewer if it is tiny. If finite, all there are."""
         if self._gaussian is None:
-            return self.pool.within(rule)
-        rng, inside = fresh_generator(self._problem.seed, rule), []
-        for _ in range(max(1, MOST_VALUES_DRAWN // self.pool.codes.size)):
-            codes = self._gaussian.draw(rng, AROUND_SAMPLES, rule)
+            return self.pool.count(rule)
+        rng, inside = self._fresh[rule], []
+        batch = max(count, 1)
+        for _ in range(max(1, MOST_VALUES_DRAWN // (batch * len(self._problem.point)))):
+            codes = self._gaussian.draw(rng, batch, rule)
             inside.append(codes[rule.mask(codes, self.pool.schema)])
             if sum(map(len, inside)) >= count:
                 break
-        return label(self._problem, np.concatenate(inside)[:count], "The certificate")
+        return label(self._problem, np.concatenate(inside)[:count], "The certificate").count()
 
     def _labelled(self, distribution: Distribution) -> DrawnPool:
         problem = self._problem
@@ -152,9 +154,6 @@ class PoolSampler:
     def _among(self, inside: Bools, count: int) -> Ints:
         members = np.flatnonzero(inside)
         return members[(self._rng.random(count) * len(members)).astype(np.intp)]
-
-    def _inside(self, rule: Rule) -> Bools:
-        return rule.mask(self.pool.codes, self.pool.schema)
 
 
 def _sampling(distribution: Distribution) -> str:

@@ -1,5 +1,6 @@
 """One point to anchor: what counts as the same answer, and what the training rows say of a rule."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -125,19 +126,20 @@ class Problem:
 
         A categorical feature's extent is the number of its categories that occur.
         """
-        inside = self.columns[:, rule.mask(self.columns.T, self.schema)]
+        inside = self.columns.compress(self._training.mask(rule), axis=1)
         if not inside.size:
             return 0.0
         whole = self.run.memo("extents", lambda: self._extents(self.columns))
-        return float(np.prod(self._extents(inside)[whole > 0] / whole[whole > 0]))
+        return math.prod(part / full for part, full in zip(self._extents(inside), whole, strict=True) if full)
 
-    def _extents(self, columns: Floats) -> Floats:
-        extents: Floats = np.nan_to_num(np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1))
+    def _extents(self, columns: Floats) -> list[float]:
+        # fmax passes over NaN, so a column of blanks has no extent.
+        extents = np.fmax(np.fmax.reduce(columns, axis=1) - np.fmin.reduce(columns, axis=1), 0)
         for index, feature in enumerate(self.schema.features):
             if feature.is_categorical:
                 codes = np.fmin(columns[index], len(feature.categories)).astype(np.intp)
                 extents[index] = np.count_nonzero(np.bincount(codes))
-        return extents
+        return list(extents.tolist())
 
 
 def _outcome(run: BlackBox, point: Floats, band: float | None) -> Outcome:

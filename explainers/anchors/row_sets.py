@@ -26,6 +26,10 @@ class RowSets:
             inside &= bits
         return inside
 
+    def mask(self, rule: Rule) -> Bools:
+        packed = self.meeting(*rule.conditions).to_bytes(-(-len(self._codes) // 8))
+        return np.unpackbits(np.frombuffer(packed, np.uint8), count=len(self._codes)).view(np.bool_)
+
 
 def bits_of(mask: Bools) -> int:
     return int.from_bytes(np.packbits(mask).tobytes())

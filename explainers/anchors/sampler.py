@@ -1,7 +1,10 @@
 """All that the beam search knows of the data and the model. A table and an image differ only in these two."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, Self
+
+import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from .rule import Condition, Rule
@@ -38,6 +41,17 @@ class Sampler(Protocol):
 
     def supports(self, rule: Rule) -> bool:
         """Whether there are enough samples under the rule to judge it."""
+
+
+class FreshStreams(dict[Rule, np.random.Generator]):
+    """A stream for each rule's tests. No search draws from it, so a rule scores alike wherever it is met."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def __missing__(self, rule: Rule) -> np.random.Generator:
+        digest = hashlib.sha256("\n".join(sorted(map(str, rule.conditions))).encode()).digest()
+        return self.setdefault(rule, np.random.default_rng([self._seed, int.from_bytes(digest)]))
 
 
 #: For each sample, how strongly the model leans to the point's answer: positive if it agrees. One call.

@@ -1,6 +1,6 @@
 """Scoring a rule that the user brings, and the labelled samples that let a screen score one by itself."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,8 @@ import numpy as np
 from ..arrays import Bools, Row, Table
 from ..blackbox import BlackBox
 from ..errors import InputError, require_choice, require_number
-from ..result import INTERNAL
 from .budget import DEFAULT_BUDGET
-from .certificate import certificate_size, certify
+from .certificate import certify
 from .pools import Distribution, DrawnPool, Pool, PoolSampler, default_distribution, label
 from .problem import Problem
 from .result import Anchor, findings, sampler_for
@@ -35,8 +34,6 @@ class ScoredRule(Anchor):
     #: A few samples inside the rule that get the point's answer, and a few that do not.
     agreeing: tuple[Example, ...]
     disagreeing: tuple[Example, ...]
-    #: All the samples behind `precision`, to draw.
-    inside: Pool = field(metadata=INTERNAL)
 
 
 def score_rule(
@@ -75,10 +72,9 @@ def score_rule(
         covered = codes[rule.mask(codes, problem.schema)]
         real = label(problem, covered, "Scoring the held-out rows").count()
         real_coverage = len(covered) / len(codes) if len(codes) else None
-    size = min(certificate_size(threshold, budget), problem.budget.left)
-    fresh = sampler.fresh(rule, size)
-    certificate = certify(rule, fresh.count(), threshold, delta, sampler.finite)
-    inside = sampler.pool.within(rule) if isinstance(sampler, PoolSampler) else fresh
+    certificate = certify(sampler, rule, settings, problem.budget)
+    inside = sampler.pool.within(rule) if isinstance(sampler, PoolSampler) else sampler.tested
+    assert inside is not None
     return ScoredRule(
         search="own",
         **findings(problem, sampler, settings, [certificate]),
@@ -86,7 +82,6 @@ def score_rule(
         held_out_coverage=real_coverage,
         agreeing=_examples(problem, inside, inside.agrees, examples),
         disagreeing=_examples(problem, inside, ~inside.agrees, examples),
-        inside=inside,
     )
 
 

@@ -105,9 +105,18 @@ def test_a_search_plays_without_the_server_and_leaves_its_box(tab):
     result, sent = readings(tab), len(tab.requests)
     tab.page.click("#play")
     tab.page.wait_for_function("document.getElementById('step-label').textContent.includes('round')")
+    tab.page.click("#play")
+    tab.page.click("#rewind")
+    tab.frames()
+    # The caption is Python's, and the scorecard was counted in the browser.
+    while "kept" not in tab.text("step-caption"):
+        tab.page.click("#step-forward")
+        tab.frames()
     assert tab.text("rule-text") != result["rule-text"]
     assert "Push the best" in tab.page.inner_text("#pseudocode .lit")
+    assert f"precision {tab.text('precision')}," in tab.text("step-caption")
     tab.page.locator("#scrubber input").press("End")
     tab.page.locator("#wall-east").wait_for()
     assert readings(tab) == result
-    assert tab.requests[sent:] == []
+    # The browser fetches the tab's icon again whenever the step is written into the URL.
+    assert [each for each in tab.requests[sent:] if not each.endswith("icon.svg")] == []

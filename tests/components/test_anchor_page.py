@@ -1,4 +1,5 @@
 import json
+import re
 from urllib.parse import urlencode
 
 import numpy as np
@@ -8,13 +9,13 @@ import pytest
 from whybox.components.axes import Axis
 from whybox.components.figures.anchor_box import spans
 from whybox.components.figures.anchor_words import percent
-from whybox.components.pages.anchors import PAGE
+from whybox.components.pages.anchors import PAGE, board
 from whybox.components.pages.anchors.link import entries_of, read_rule
-from whybox.components.pages.anchors.options import SEARCHES, read_options, run_search
+from whybox.components.pages.anchors.options import SEARCHES, pool_of, read_options, run_search
 from whybox.components.query import Query
 from whybox.components.subject import read_subject
 from whybox.datasets.scenario import scenario
-from whybox.explainers.anchors import Condition, Rule
+from whybox.explainers.anchors import Condition, Rule, sample_pool
 from whybox.explainers.anchors.bandit import Pushed
 from whybox.explainers.features import Feature
 
@@ -74,6 +75,44 @@ def test_the_numbers_of_a_users_rule_are_counts_of_the_table():
     unseen = agrees[inside & held_out]
     assert view["text:held-out"] == f"{percent(unseen.mean())} of {len(unseen)}"
     assert words(view["text:verdict"]).startswith("Not an anchor.")
+
+
+def test_a_new_point_does_not_resend_the_samples():
+    def sent(row):
+        return dict(PAGE.render(query(dataset="moons", row=row)).values())
+
+    held = sent(0)
+    sizes = [sum(len(body) for key, body in sent(row).items() if key not in held) for row in (5, 10, 15)]
+    assert np.mean(sizes) < 150_000
+
+
+@pytest.mark.parametrize("dataset", ["penguins", "diabetes"])
+def test_the_real_rows_pool_is_the_one_that_the_model_would_label(dataset):
+    subject = read_subject(query(dataset=dataset))
+    known, asked = pool_of(subject, "rows", None), sample_pool(subject.box, subject.frame, "rows")
+    assert np.array_equal(known.codes, asked.codes, equal_nan=True)
+    assert (known.agrees.tolist(), known.model_rows) == (asked.agrees.tolist(), asked.model_rows)
+
+
+def test_a_long_table_is_thinned_for_the_drag_alone(monkeypatch):
+    exact = render(**PENGUIN)
+    monkeypatch.setattr(board, "MOST_LIVE_ROWS", 100)
+    view = render(**PENGUIN)
+    assert [each["tool:box"]["training"]["thinned"] for each in (exact, view)] == [False, True]
+    assert view["tool:box"]["training"]["size"] <= 100
+    assert view["text:coverage"] == exact["text:coverage"]
+
+
+def test_a_certified_rule_shows_one_precision():
+    view = render(dataset="wiggly")
+    assert words(view["text:verdict"]).startswith("✓ Certified.")
+    assert set(re.findall(r"[\d.]+%", words(view["text:verdict"]))) == {"95%"}
+
+
+def test_brute_force_marks_the_most_precise_box_and_the_widest_on_target():
+    view = render(dataset="sine")
+    assert view["mark:precise-ring"]["x"] == [1]
+    assert [view["mark:widest-ring"][each] for each in "xy"] == [view["mark:here"][each] for each in "xy"]
 
 
 def test_an_unreachable_target_is_said_plainly():

@@ -131,7 +131,7 @@ def test_false_certificates_are_rarer_than_delta():
     """The worst case: noise holds every rule's precision just under τ, so any certificate is false."""
     noise = np.random.default_rng(0)
     model = classifier(lambda rows: (noise.random(len(rows)) < 0.797) | (len(rows) == 1))
-    box = BlackBox(model, uniform(100_000, 2))
+    box = BlackBox(model, uniform(10_000, 2))
     rule = Rule([Condition("x0", low=0.4)])
     own = [
         score_rule(box, [0.5, 0.5], rule, 0.8, seed, distribution="forced", delta=0.2) for seed in range(60)
@@ -148,6 +148,28 @@ def test_certified_rules_hold_over_many_seeds():
     truths = [forced_precision(diagonal, DIAGONAL.reference, each.rule) for each in anchors if each.certified]
     assert sum(truth < 0.95 for truth in truths) <= 2
     assert all({each.feature for each in a.rule.conditions} <= {"x0", "x1", "x2"} for a in anchors)
+
+
+def test_a_rule_in_doubt_gets_a_second_look_on_new_samples():
+    box = BlackBox(classifier(lambda rows: rows[:, 0] < 0.9605), np.linspace(0, 1, 10_000)[:, None])
+    tests = [
+        score_rule(box, [0.5], Rule(), seed=seed, distribution="forced").certificate for seed in range(30)
+    ]
+    again = [each for each in tests if each.samples > 2_000]
+    assert {each.samples for each in again} == {6_000}
+    assert sum(each.passed for each in again) >= 0.8 * len(again) >= 8
+    assert any(each.hits % 3 for each in again)
+    assert all(each.lower == binomial_lower(each.hits, each.samples, 0.025) for each in tests)
+
+
+def test_on_a_finite_distribution_loosening_counts_exactly_and_needs_no_margin():
+    data = np.arange(1000.0)[:, None]
+    anchor = find_anchor(
+        BlackBox(classifier(lambda rows: rows[:, 0] >= 700), data), [990], 0.93, distribution="rows"
+    )
+    last = steps(anchor, Loosened)[-1]
+    assert (last.hits, last.samples) == (anchor.count.hits, anchor.count.samples)
+    assert 0.93 <= anchor.precision < 0.95
 
 
 def test_loosening_widens_and_is_recorded():

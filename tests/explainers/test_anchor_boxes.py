@@ -240,7 +240,7 @@ def test_fresh_samples_in_a_narrow_rule_follow_the_gaussian(kind):
     inside = drawn[(drawn[:, 0] > 2) & (drawn[:, 0] <= 6) & (drawn[:, 1] <= 5)]
     rule = Rule([Condition("x0", 2, 6), Condition("x1", high=5)])
     test = score_rule(box, [3, 2], rule, 0.995).certificate
-    assert test.samples > 20_000
+    assert test.samples > 15_000
     assert test.precision == pytest.approx((inside[:, 1] > 0).mean(), abs=0.012)
 
 

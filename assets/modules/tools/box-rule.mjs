@@ -36,7 +36,8 @@ export function count(rule, table, features) {
   let [samples, hits] = [0, 0];
   for (let row = 0; row < inside.length; row++) {
     samples += inside[row];
-    if (inside[row] && table.agrees?.[row]) hits++;
+    // `agrees` has one bit a row.
+    hits += inside[row] & (table.agrees?.[row >> 3] >> (row & 7));
   }
   return { samples, hits, precision: hits / samples, share: samples / table.size };
 }

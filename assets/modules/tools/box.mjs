@@ -18,15 +18,17 @@ function readings(rule, { features, samples, training, held_out: heldOut, things
   const [seen, rows, unseen] = [samples, training, heldOut].map((table) => table && count(rule, table, features));
   const parts = conditions(rule);
   const said = parts.flatMap((part, at) => [[at ? " and " : "If ", "strong"], part]);
+  const about = (table, share) => (table.thinned ? "≈" : "") + percent(share);
+  const tally = seen.samples
+    ? `${grouped(seen.hits)} of the ${grouped(seen.samples)} ${things} inside agree with this point`
+    : `No ${things} inside`;
   const text = {
-    precision: percent(seen.precision),
-    coverage: percent(rows.share),
-    tally: seen.samples
-      ? `${grouped(seen.hits)} of the ${grouped(seen.samples)} ${things} inside agree with this point`
-      : `No ${things} inside`,
+    precision: about(samples, seen.precision),
+    coverage: about(training, rows.share),
+    tally: samples.thinned ? `Estimated from ${grouped(samples.size)} of the ${things}` : tally,
     "rule-text": [...said, [parts.length ? " then" : "With no condition,", "strong"], ...conclusion],
-    "held-out": unseen?.samples ? `${percent(unseen.precision)} of ${grouped(unseen.samples)}` : "none inside",
-    "sample-coverage": percent(seen.share),
+    "held-out": unseen?.samples ? about(heldOut, unseen.precision) + (heldOut.thinned ? "" : ` of ${grouped(unseen.samples)}`) : "none inside",
+    "sample-coverage": about(samples, seen.share),
   };
   return { text, precision: seen.precision, coverage: rows.share };
 }

@@ -8,7 +8,7 @@ from dash import html
 from ....explainers.anchors import Anchor, Rule, box_cloud
 from ... import controls
 from ...choices import choose
-from ...figures.anchor_box import box_marks, box_shape
+from ...figures.anchor_box import box_marks, label_place
 from ...figures.anchor_charts import trade_off_chart
 from ...figures.anchor_words import percent, verdict
 from ...marks import Dots, Label, Line
@@ -32,6 +32,8 @@ from .tell_beam import tell_beam
 from .tell_sweep import tell_sweep
 from .telling import Telling
 from .terms import explained
+
+__all__ = ["PAGE", "Board", "slice_features"]
 
 PANEL = text_param("result")
 
@@ -69,7 +71,7 @@ def draw(view: View) -> None:
         [explained("Points shown"), controls.segmented(DOTS, None, dots, POINTS)], id="points-shown"
     )
     legend = [*sample_legend(subject, distribution), *[chooser] * has_population]
-    stage = draw_stage(view, subject, _ranking(subject, options), legend=legend)
+    stage = draw_stage(view, subject, slice_features(subject, options), legend=legend)
 
     board = Board.on(stage, options, distribution)
     found = run_search(subject, options, search, () if search == "beam" else board.features)
@@ -88,7 +90,7 @@ def draw(view: View) -> None:
     view.story(Story([*telling.pseudocode, last_line], [*telling.frames, *_ending(board, found, own, panel)]))
 
 
-def _ranking(subject: Subject, options: Options) -> list[str]:
+def slice_features(subject: Subject, options: Options) -> list[str]:
     """A slice shows what the beam search picks, whichever search runs; numbers first, as they make a box."""
     if len(subject.point) <= 2:
         return []
@@ -119,7 +121,6 @@ def _readings(board: Board, anchor: Anchor) -> dict[str, Text]:
 
 def _ending(board: Board, found: Anchor, own: Rule | None, panel: str) -> list[Frame]:
     """The last frame is the view itself: the search's result, or the user's rule after it."""
-    unlabelled = {"point-label": {"alpha": 0}}
     ending = found.verdict
     if found.reached and found.rule.conditions:
         ending = (
@@ -127,15 +128,14 @@ def _ending(board: Board, found: Anchor, own: Rule | None, panel: str) -> list[F
             f"{found.model_rows:,} rows. Now drag a wall: can you cover more and still meet the target?"
         )
     if own is None:
-        box, x, y = box_shape(board.stage, found.rule)["box"], board.stage.x, board.stage.y
-        sides = (box["x1"] - box["x0"]) / (x.high - x.low), (box["y1"] - box["y0"]) / (y.high - y.low)
-        return [Frame(ending, 4, "result", unlabelled if panel == "compare" or min(sides) < 0.2 else {})]
+        label = {"alpha": 0} if panel == "compare" else label_place(board.stage, found.rule)
+        return [Frame(ending, 4, "result", {"point-label": label})]
     result = board.frame(ending, 4, found.rule, found.count, text=_readings(board, found), label="result")
     caption = (
         f"This box is yours. The search's (dashed) has precision {percent(found.precision)} "
         f"and coverage {percent(found.coverage)}."
     )
-    return [replace(result, seconds=3), Frame(caption, None, "your box", unlabelled)]
+    return [replace(result, seconds=3), Frame(caption, None, "your box", {"point-label": {"alpha": 0}})]
 
 
 def _draw_found(view: View, board: Board, found: Anchor, own: Rule | None) -> None:

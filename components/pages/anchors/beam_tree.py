@@ -51,16 +51,23 @@ class Tree:
         return Bar(self.label(id), spans, value, state="struck" if is_pruned else "", hint=hint)
 
     def lineage(self) -> list[Bar]:
-        """From the latest root to the widest rule that reached the aim, or else to the last one kept."""
+        """From the empty rule to the last attempt's widest that reached the aim, or its most precise."""
         kept = [id for id in self.counts if id not in self.pruned]
         if not kept:
             return []
         root = max(id for id in kept if self.candidates[id].parent is None)
-        id: int | None = self.widest([id for id in self.anchors if id > root], kept[-1])
+        best = max((id for id in kept if id >= root), key=lambda id: self.counts[id].precision)
+        id: int | None = self.widest([id for id in self.anchors if id > root], best)
         rows: list[Bar] = []
         while id is not None:
+            rule, parent = self.candidates[id].rule, self.candidates[id].parent
+            # A retry starts from a rule of the attempt before, and has that rule's history.
+            twins = [each for each in kept if each < id and self.candidates[each].rule == rule]
+            if parent is None and twins:
+                id = twins[0]
+                continue
             rows.insert(0, self.row(id))
-            id = self.candidates[id].parent
+            id = parent
         return rows
 
     def rows(self) -> list[Bar]:
@@ -96,8 +103,8 @@ class Tree:
         nodes = {name: [place[at] for place in places.values()] for at, name in enumerate("xy")}
         return {
             "tree-edges": {name: [end and end[at] for end in ends] for at, name in enumerate("xy")},
-            "tree-kept": nodes | {"only": [id not in self.pruned for id in places]},
-            "tree-pruned": nodes | {"only": [id in self.pruned for id in places]},
+            "tree-kept": nodes | {"only": [int(id not in self.pruned) for id in places]},
+            "tree-pruned": nodes | {"only": [int(id in self.pruned) for id in places]},
         }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ....explainers.anchors import Distribution, Pool, Rule
 from ....explainers.anchors.row_sets import RowSets
 from ....explainers.anchors.steps import Count
-from ....explainers.arrays import Floats
+from ....explainers.arrays import Bools, Floats
 from ...figures.anchor_box import box_marks, box_shape, handle_marks, handles_of
 from ...figures.anchor_words import conclusion, percent, rule_sentence, tally
 from ...marks import Dots, Mark
@@ -23,7 +23,9 @@ from .link import entries_of, range_of
 from .options import Options, pool_of
 
 #: More samples than this would hide the regions behind them.
-MOST_SAMPLE_DOTS = 3000
+MOST_SAMPLE_DOTS = 2400
+#: Of a longer table, a drag counts an even sample, and says that its numbers are estimates.
+MOST_LIVE_ROWS = 50_000
 FADED = 0.28
 
 
@@ -202,10 +204,13 @@ class Board:
         limits = {"digits": span.digits, "ends": span.ends, "tightest": span.tightest}
         return span.axis.for_browser() | limits
 
-    def _table(self, codes: Floats, names: list[str], agrees: Any = None) -> dict[str, Any]:
+    def _table(self, codes: Floats, names: list[str], agrees: Bools | None = None) -> dict[str, Any]:
+        stride = math.ceil(len(codes) / MOST_LIVE_ROWS)
+        codes = codes[::stride]
         indices = {name: self.subject.box.schema.index(name) for name in names}
         columns = {name: _compact(codes[:, at], self.subject.point[at]) for name, at in indices.items()}
-        return {"size": len(codes), "columns": columns, "agrees": agrees}
+        packed = None if agrees is None else np.packbits(agrees[::stride], bitorder="little")
+        return {"size": len(codes), "columns": columns, "agrees": packed, "thinned": stride > 1}
 
 
 def sample_legend(subject: Subject, distribution: Distribution) -> list[Any]:

@@ -18,6 +18,7 @@ from ....explainers.anchors import (
 )
 from ....explainers.anchors.budget import DEFAULT_BUDGET, MIN_BUDGET
 from ....explainers.anchors.pools import GRID_STEPS
+from ....explainers.anchors.problem import Problem
 from ....explainers.anchors.settings import Pick, Policy
 from ... import controls
 from ...choices import seed_control
@@ -110,8 +111,17 @@ def read_options(query: Query, subject: Subject) -> Options:
 @lru_cache(maxsize=24)
 def pool_of(subject: Subject, source: Distribution, band: float | None) -> DrawnPool:
     """Labelled once for every search, score and drag. A search charges it to its own budget."""
-    enough = 10**6 + len(subject.scenario.codes)
-    return sample_pool(subject.box, subject.frame, source, subject.seed, band=band, budget=enough)
+    chosen, enough = subject.scenario, 10**6 + len(subject.scenario.codes)
+    if source != "rows":
+        return sample_pool(subject.box, subject.frame, source, subject.seed, band=band, budget=enough)
+    # The scenario has the model's answer to every real row, whatever the point.
+    problem, held_out = (
+        Problem(subject.box, subject.frame, band, enough, subject.seed),
+        chosen.dataset.held_out,
+    )
+    answers = chosen.answers if held_out.all() else chosen.answers[~held_out]
+    labelled = problem.columns.T, answers, problem.outcome.met_by(answers), problem.schema, problem.outcome
+    return DrawnPool(*labelled, source, problem.point, subject.seed, problem.run.model_rows + len(answers))
 
 
 def shared_settings(subject: Subject, options: Options, distribution: Distribution) -> dict[str, Any]:

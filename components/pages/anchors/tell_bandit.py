@@ -1,7 +1,8 @@
 """The story of the wall bandit."""
 
 import math
-from typing import Any
+from functools import lru_cache
+from typing import Any, Literal
 
 import numpy as np
 
@@ -31,7 +32,9 @@ ENDINGS = {
 #: A round's length: in the first few, which can be read; in the rest of game 1; in later games.
 SLOW_ROUNDS, SECONDS = 6, (2.0, 0.2, 0.07)
 #: How much of an arm's bar an infinite bonus fills.
-UNTRIED = 3.0
+UNTRIED = 4.0
+#: Q* and Q are each about 1, and a bonus at most about 2.
+HIGHEST = 4.0
 
 
 def tell_bandit(board: Board, anchor: Anchor, panel: str) -> Telling:
@@ -120,22 +123,26 @@ def _idle_arms(names: list[str], values: tuple[float, ...]) -> Bars:
     rows = [
         Bar(name, [Span(0, value, FAINT)], f"{value:.2f}") for name, value in zip(names, values, strict=True)
     ]
-    return Bars(rows, low=0, high=5)
+    return Bars(rows, low=0, high=HIGHEST)
 
 
 def _arms(names: list[str], step: Pushed, chosen: bool = True) -> Bars:
-    rows = []
-    for at, (name, value, bonus) in enumerate(zip(names, step.values, step.bonuses, strict=True)):
-        is_chosen = chosen and at == step.wall
-        dark, light = (ACCENT, ACCENT_SOFT) if is_chosen else (FAINT, LINE)
-        mean, total = round(value, 2), round(value + min(bonus, UNTRIED), 2)
-        spans = [Span(0, mean, dark), Span(mean, total, light)] if bonus else [Span(0, mean, dark)]
-        extra = " + ∞" if math.isinf(bonus) else f" + {bonus:.2f}" * (bonus > 0)
-        if chosen and not step.available[at]:
-            rows.append(Bar(name, spans, "blocked", state="muted"))
-        else:
-            rows.append(Bar(name, spans, f"{value:.2f}{extra}", state="strong" if is_chosen else ""))
-    return Bars(rows, low=0, high=5)
+    states = [
+        "strong" if at == step.wall else "" if free else "muted" for at, free in enumerate(step.available)
+    ]
+    arms = zip(names, step.values, step.bonuses, states, strict=True)
+    rows = [
+        _arm(name, round(value, 2), round(bonus, 2), state * chosen) for name, value, bonus, state in arms
+    ]
+    return Bars(rows, low=0, high=HIGHEST)
+
+
+@lru_cache(maxsize=4096)
+def _arm(name: str, value: float, bonus: float, state: Literal["strong", "muted", ""]) -> Bar:
+    dark, light = (ACCENT, ACCENT_SOFT) if state == "strong" else (FAINT, LINE)
+    spans = [Span(0, value, dark), *[Span(value, round(value + min(bonus, UNTRIED), 2), light)] * (bonus > 0)]
+    extra = " + ∞" if math.isinf(bonus) else f" + {bonus:.2f}" * (bonus > 0)
+    return Bar(name, spans, "blocked" if state == "muted" else f"{value:.2f}{extra}", state=state)
 
 
 def _history(pushes: list[WarmedUp | Pushed], floor: float) -> tuple[Figure, dict[str, Mark]]:

@@ -33,6 +33,12 @@ PSEUDOCODE = [
 ]
 #: The rows that fit in the card of arms: beside a chart, and on a slice, which has none.
 ARM_ROWS, SLICE_ARM_ROWS = 4, 8
+#: The titles of the lists whose bars are not precisions, so that the target is no guide to them.
+SHARES = OFFERED, COMBINED, MENDED = (
+    "What the candidates cover",
+    "What the combinations cover",
+    "Misses put right",
+)
 
 
 def tell_beam(board: Board, anchor: Anchor, panel: str) -> Telling:
@@ -52,6 +58,8 @@ class _Teller:
         self.tree = Tree()
         self.rule, self.goal = Rule(), 1.0
         self.count: Count | None = None
+        #: The bar of the latest attempt's loosest rule, if it has one.
+        self.loosened: list[Bar] = []
 
     def tell(self, step: Any) -> None:
         match step:
@@ -90,20 +98,20 @@ class _Teller:
         }
         rules = [entries_of(self.tree.candidates[id].rule) for id in self.tree.counts]
         telling.picks = {name: {"rules": rules} for name in ("tree-kept", "tree-pruned")}
-        rows = [*self.tree.lineage()[-(self.room - 1) :], _tested(self.anchor.certificate)]
-        telling.bars = self._lists(rows)
-        telling.text = {"arms-title": "How precision grew"}
+        rows = [*self.tree.lineage(), *self.loosened, _tested(self.anchor.certificate)][-self.room :]
+        telling.bars = self._lists(rows, True)
+        telling.text = {"arms-title": "Precision along the way"}
         return telling
 
     def _started(self, step: Started) -> None:
         root = step.root
         self.tree.offer(root)
         self.tree.counts[root.id], self.goal = step, step.goal
-        self.rule, self.count = root.rule, step
+        self.rule, self.count, self.loosened = root.rule, step, []
         start = "Starting again from here" if root.rule.conditions else "With no condition at all"
         caption = (
             f"{start}, {percent(step.precision)} of {step.samples:,} samples get this point's answer. "
-            f"The search aims at {percent(step.goal)}, a little over the target, to pass the final test."
+            f"The search aims over the target, at {percent(step.goal)}, to pass the final test."
         )
         self._add(caption, 0, "The base rate", [self.tree.row(root.id)], "start", 3)
 
@@ -115,13 +123,13 @@ class _Teller:
             f"Each kept rule gets one more condition that the point meets: {len(step.candidates)} candidates."
         )
         caption += narrow * bool(step.too_narrow)
-        self._add(caption, 0, "What the candidates cover", self._offered(step), f"level {step.depth}")
+        self._add(caption, 0, OFFERED, self._offered(step), f"level {step.depth}")
 
     def _combined(self, step: Combined) -> None:
         for each in step.candidates:
             self.tree.offer(each)
         caption = "The most promising conditions are also tried together, so that one level can add several."
-        self._add(caption, 0, "What the combinations cover", self._offered(step), f"level {step.depth}")
+        self._add(caption, 0, COMBINED, self._offered(step), f"level {step.depth}")
 
     def _offered(self, step: Proposed) -> list[Bar]:
         return [
@@ -148,7 +156,7 @@ class _Teller:
             f"A cheap trial: {len(step.mended)} candidates are tried on a few samples, most of them misses, "
             f"and the {len(step.kept)} that sway the model most go on."
         )
-        self._add(caption, 1, "Misses put right", rows, f"level {step.depth} · trial")
+        self._add(caption, 1, MENDED, rows, f"level {step.depth} · trial")
 
     def _pulled(self, step: Pulled) -> None:
         self.tree.counts |= {arm.id: arm for arm in step.arms}
@@ -189,13 +197,16 @@ class _Teller:
         outcome = "which reaches the aim" if step.anchors else f"still short of {percent(self.goal)}"
         caption = (
             f"The beam keeps {len(step.kept)} and prunes {len(step.pruned)}. Adding "
-            f"{quoted(self.tree.added(best))} gives {percent(self.count.precision)}, {outcome}."
+            f"{quoted(self.tree.added(best))} gives {percent(self.count.precision)} on "
+            f"{self.count.samples:,} samples, {outcome}."
         )
         rows = [self.tree.row(id) for id in (*step.kept, *step.pruned)]
         self._add(caption, 2, "Kept and pruned", rows, f"level {step.depth} · kept", 2.5)
 
     def _loosened(self, step: Loosened) -> None:
         self.rule, self.count = step.rule, step
+        spans, hint = [Span(0, step.precision)], f"{step.rule}: {step.hits:,} of {step.samples:,}"
+        self.loosened = [Bar("loosened", spans, percent(step.precision), hint=hint)]
         change = f"is widened to {quoted(step.after)}" if step.after else "is not needed, and is dropped"
         caption = (
             f"{quoted(step.before)} {change}. Coverage rises to {percent(step.coverage)}, "
@@ -211,20 +222,24 @@ class _Teller:
         self, caption: str, line: int, title: str, rows: list[Bar], label: str = "", seconds: float = 1.8
     ) -> None:
         marks = self.tree.marks() if self.panel == "search" and not self.board.stage.is_slice else {}
-        details: dict[str, Any] = {"marks": marks, "text": {"arms-title": title}, "bars": self._lists(rows)}
+        details: dict[str, Any] = {
+            "marks": marks,
+            "text": {"arms-title": title},
+            "bars": self._lists(rows, title not in SHARES),
+        }
         frame = self.board.frame(
             caption, line, self.rule, self.count, label=label, seconds=seconds, **details
         )
         self.telling.frames.append(frame)
 
-    def _lists(self, rows: list[Bar]) -> dict[str, Bars]:
+    def _lists(self, rows: list[Bar], of_precision: bool) -> dict[str, Bars]:
         """Only the list that is on screen: a frame repeats all of it."""
         if self.panel == "detail":
             return {"tree": self._bars(self.tree.rows(), 0.66)}
-        return {"arms": self._bars(rows[: self.room])} if self.panel == "search" else {}
+        return {"arms": self._bars(rows[: self.room], guided=of_precision)} if self.panel == "search" else {}
 
-    def _bars(self, rows: list[Bar], label_share: float = 0.5) -> Bars:
-        return Bars(rows, guides=[self.board.options.tau], low=0, high=1, label_share=label_share)
+    def _bars(self, rows: list[Bar], label_share: float = 0.5, guided: bool = True) -> Bars:
+        return Bars(rows, guides=[self.board.options.tau] * guided, low=0, high=1, label_share=label_share)
 
 
 def _tested(test: Certificate) -> Bar:

@@ -8,6 +8,8 @@ from ....explainers.anchors import Anchor, Cloud
 from ....explainers.anchors.sweep import Fixed, OnFront, Swept
 from ....explainers.arrays import Ints
 from ...figures.anchor_words import percent
+from ...marks import Dots, Label, Mark
+from ...theme import INK
 from .board import Board
 from .telling import Telling, quoted
 
@@ -25,6 +27,8 @@ GREEDY = [
 ]
 #: How many of a cloud's boxes the sweep stops at, and how long the walk along its front may take.
 SWEEP_STOPS, FRONT_SECONDS = 40, 6.0
+#: At rest, the clouds of earlier features stay faintly behind the last.
+EARLIER = 0.35
 
 
 def tell_sweep(board: Board, anchor: Anchor) -> Telling:
@@ -35,9 +39,11 @@ def tell_sweep(board: Board, anchor: Anchor) -> Telling:
     telling = Telling(pseudocode)
     sweeps = [step for step in anchor.trace if isinstance(step, Swept)]
     drawn = [
-        telling.add_cloud(step.cloud, f"cloud-{number}", alpha=step is sweeps[-1])
+        telling.add_cloud(step.cloud, f"cloud-{number}", alpha=1 if step is sweeps[-1] else EARLIER)
         for number, step in enumerate(sweeps)
     ]
+    if not is_greedy:
+        telling.marks |= _landmarks(sweeps[0].cloud, board.options.tau)
     unit = "interval" if is_greedy or board.stage.is_line else "box"
     number, on_front = -1, 0
     for step in anchor.trace:
@@ -63,6 +69,21 @@ def tell_sweep(board: Board, anchor: Anchor) -> Telling:
             caption = _fixed(board, step, cloud, unit, is_greedy)
             telling.frames.append(board.frame(caption, 3, step.rule, marks=marks, label="picked", seconds=3))
     return telling
+
+
+def _landmarks(cloud: Cloud, tau: float) -> dict[str, Mark]:
+    """Rings on the two boxes that brute force can pick. They stay when the user's box moves away."""
+    widest = cloud.widest(tau)
+    boxes = {"precise": cloud.most_precise} | (
+        {} if widest in (None, cloud.most_precise) else {"widest": widest}
+    )
+    marks: dict[str, Mark] = {}
+    for name, box in boxes.items():
+        x, y = float(cloud.precision[box]), float(cloud.coverage[box])
+        text, dy = ("most precise", 15) if name == "precise" else ("widest on target", -17)
+        marks[f"{name}-ring"] = Dots([x], [y], 8, hollow=True, color=INK, z=6)
+        marks[f"{name}-name"] = Label(x, y, text, dy=dy, align="center", z=7)
+    return marks
 
 
 def _tell_counting(
@@ -105,6 +126,12 @@ def _clouds(total: int, number: int, dots: int, front: int, line: bool = False) 
     """Show only cloud `number`, as far as it has been counted."""
     parts = ("", "-front", "-line")
     hidden = {f"cloud-{other}{part}": {"alpha": 0.0} for other in range(total) for part in parts}
+    hidden |= {
+        f"{name}-{part}": {"alpha": 0.0}
+        for name in ("precise", "widest")
+        for part in ("ring", "name")
+        if not line
+    }
     return hidden | {
         f"cloud-{number}": {"alpha": 0.75, "count": dots},
         f"cloud-{number}-front": {"alpha": 0.8, "count": front},

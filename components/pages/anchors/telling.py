@@ -14,7 +14,7 @@ from ...story import Frame, Text
 from ...theme import FAINT, INK, MUTED
 from .link import entries_of
 
-CLOUD_DOTS = 1200
+CLOUD_DOTS = 1000
 
 
 @dataclass
@@ -36,9 +36,8 @@ class Telling:
         shown = cloud.shown(CLOUD_DOTS)
         x, y = cloud.precision, cloud.coverage
         front = x[cloud.front], y[cloud.front]
-        self.marks[name] = Dots(
-            *(each[shown].astype(np.float32) for each in (x, y)), 1.5, color=FAINT, alpha=0.75 * alpha, z=0
-        )
+        place = x[shown].astype(np.float32), y[shown].astype(np.float32)
+        self.marks[name] = Dots(*place, 1.5, color=FAINT, alpha=0.75 * alpha, z=0)
         self.marks[f"{name}-line"] = Line(*front, 1, color=MUTED, alpha=alpha)
         self.marks[f"{name}-front"] = Dots(*front, 1.6, color=INK, alpha=0.8 * alpha)
         self.picks = {f"{name}-front": _boxes(cloud, cloud.front), name: _boxes(cloud, shown), **self.picks}

@@ -19,7 +19,10 @@ TERMS = {
     "real rows": "Precision on the training rows that meet the rule as they are. It follows a drag.",
     "held-out": "Precision on real rows that neither the model nor the search has seen.",
     "sample coverage": "The share of the samples that meet the rule.",
-    "area": "The volume of the smallest box around the training rows inside, as a share of that around all.",
+    "area": (
+        "The volume of the smallest box around the training rows inside, as a share of that around all. "
+        "It is 0 if they all have one value of some number."
+    ),
     "beam width": "How many rules are kept, at each length, to be extended. With 1 the search is greedy.",
     "risk δ": "The chance allowed that a rule is certified although its precision is under the target.",
     "tolerance ε": "A race ends when the two contested intervals overlap by no more than this.",
