@@ -61,7 +61,7 @@ def _share(value: float) -> Shown:
 
 def _anchors(query: Query, subject: Subject) -> Facts:
     search, options = anchor_options.read_search(query, subject), anchor_options.read_options(query, subject)
-    stage = draw_stage(View(query), subject, anchors._ranking(subject, options))
+    stage = draw_stage(View(query), subject, anchors.slice_features(subject, options))
     board = anchors.Board.on(stage, options, options.distribution(search))
     own = anchor_link.read_rule(query, subject)
     if own is None:
