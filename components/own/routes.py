@@ -34,6 +34,8 @@ def register_uploads(server: flask.Flask, prefix: str, on_removal: Callable[[], 
                 COOKIE,
                 flask.request.cookies.get(COOKIE) or secrets.token_urlsafe(32),
                 max_age=2 * KEPT_DAYS * 24 * 3600,
+                # The browser then takes the page's folder: under a URL prefix, no other app gets it.
+                path=None,
                 httponly=True,
                 samesite="Lax",
                 secure=flask.request.is_secure,

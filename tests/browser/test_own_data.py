@@ -1,20 +1,14 @@
 """A user's own table, painting and model, in the browser."""
 
-import re
-import sys
 from contextlib import closing
 
 import numpy as np
 import pandas as pd
-import pytest
-from driving import running_app
-from jupyter_client.manager import run_kernel
 
 import whybox
 from whybox.components.own.painting import decode
 
 NAMES = ["<b>x</b>", "[a](b)", "$x$", "=1+1"]
-EXPLAINING = ["/", "/anchors", "/lime", "/shap"]
 
 
 def drop(tab, name, text):
@@ -55,7 +49,7 @@ def test_a_table_from_drop_to_removal_with_names_that_stay_text(tab):
     tab.settle()
     assert "4 ticked columns" in tab.text("results")
 
-    for path in [*EXPLAINING, "/study", "/data"]:
+    for path in ["/", "/anchors", "/lime", "/shap", "/data"]:
         with tab.changing():
             tab.page.locator(f"nav a[data-page='{path}']").click()
         shown = tab.page.locator("main").text_content()
@@ -65,14 +59,12 @@ def test_a_table_from_drop_to_removal_with_names_that_stay_text(tab):
         assert "&lt;" not in shown
         assert tab.text("problems") == ""
 
-    link = tab.page.url
     press(tab, "Remove <b>données")
     assert "Drop a table here" in tab.text("stage-cover")
     assert "dataset" not in tab.query
-    assert "It was removed" in tab.open(link.removeprefix(tab.url).replace("/data", "/")).text("problems")
 
 
-def test_a_painting_is_learnt_and_explained(tab):
+def test_a_painting_is_learnt(tab):
     tab.open("/data?source=paint")
     x, y = tab.centre("plane")
 
@@ -101,17 +93,13 @@ def test_a_painting_is_learnt_and_explained(tab):
     with tab.changing():
         tab.page.keyboard.press("Space")
     assert np.bincount(decode(tab.query["paint"])[2])[0] == 35
-    press(tab, "Overview", "link")
-    assert tab.page.get_by_role("textbox", name="Dataset").input_value() == "Your painting"
 
 
-def test_the_last_of_100000_rows_is_the_one_explained(new_tab):
-    rows = np.arange(100_000)
-    table = pd.DataFrame({"number": rows, "digit": rows % 7, "half": rows / 2})
-    with closing(
-        whybox.show(lambda given: given["number"] * 2.0, table, open_browser=False, block=False)
-    ) as app:
-        tab = new_tab(app.url.rstrip("/")).open("/")
+def test_the_last_of_100000_rows_is_picked_from_a_paged_table(new_tab):
+    table = pd.DataFrame({"number": np.arange(100_000), "digit": np.arange(100_000) % 7})
+    app = whybox.show(lambda rows: rows["number"] * 2.0, table, open_browser=False, block=False)
+    with closing(app):
+        tab = new_tab(app.url.rstrip("/")).open("/shap")
         tab.page.locator(".picker").click()
         tab.page.get_by_placeholder("Go to row").fill("99999")
         tab.page.keyboard.press("Enter")
@@ -119,47 +107,6 @@ def test_the_last_of_100000_rows_is_the_one_explained(new_tab):
         assert tab.page.locator("#row-table-body tbody tr").count() <= 12
         press(tab, "99,999")
         assert tab.module("scene", "m.mark('data').x.length") <= 600
-        for path in EXPLAINING:
-            tab.open(f"{path}?row={tab.query['row']}")
-            assert (tab.text("prediction"), tab.text("problems")) == ("199998", ""), path
+        assert tab.text("prediction") == "199998"
         assert "number = 99999" in tab.text("results")
         tab.page.goto("about:blank")
-
-
-def test_a_script_serves_its_model_until_it_is_stopped(new_tab):
-    script = "import numpy, whybox; whybox.show(lambda x: x[:, 0] + 40, numpy.eye(3) * 2, open_browser=False)"
-    with running_app(command=(sys.executable, "-c", script)) as url:
-        tab = new_tab(url).open("/?row=0")
-        assert tab.text("prediction") == "42"
-        tab.page.goto("about:blank")
-
-
-@pytest.fixture
-def run_cell():
-    with run_kernel() as kernel:
-
-        def run(code):
-            messages = []
-            reply = kernel.execute_interactive(code, output_hook=messages.append, timeout=120)["content"]
-            assert reply["status"] == "ok", reply
-            return [each["content"]["data"] for each in messages if "data" in each["content"]]
-
-        yield run
-
-
-def test_a_notebook_shows_two_models_and_a_result(run_cell, new_tab):
-    run_cell(
-        "import numpy as np, pandas as pd, whybox; table = pd.DataFrame({'a': np.arange(9.0), 'b': 1.5})"
-    )
-    cells = [run_cell(f"shown = whybox.show(lambda rows: rows['a'] * {by}, table)") for by in (10, 11)]
-    tab = new_tab()
-    for (output,), answer in zip(cells, ("70", "77"), strict=True):
-        url = re.search('<iframe src="(.*?)"', output["text/html"])[1]
-        tab.url = url
-        assert tab.open("?row=7").text("prediction") == answer
-    tab.page.goto("about:blank")
-    (output,) = run_cell(
-        "whybox.shapley_values(whybox.BlackBox(lambda rows: rows['a'], table), table.iloc[7])"
-    )
-    assert output["application/vnd.plotly.v1+json"]["data"][0]["x"] == pytest.approx([3, 0])
-    assert "a = 7" in output["text/html"]

@@ -1,6 +1,7 @@
 import json
 import uuid
 from urllib.parse import quote, urlencode
+from urllib.request import Request, urlopen
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,9 @@ class Visit:
     def send(self, content, name="loans.csv"):
         return self.client.post("/uploads", data=content, headers={"X-File-Name": quote(name)})
 
+    def post(self, path, body):
+        return self.client.post(path, json=body).json
+
     def view(self, path, **params):
         """The pieces by name, each as its JSON."""
         texts = {name: json.dumps(each) if isinstance(each, dict) else each for name, each in params.items()}
@@ -35,8 +39,9 @@ class Visit:
             "inputs": [{"id": "view-request", "property": "data", "value": request}],
         }
         while True:
-            answer = self.client.post("/_dash-update-component", json=call).json
-            answer = json.loads(answer["response"]["view-response"]["data"])
+            answer = json.loads(
+                self.post("/_dash-update-component", call)["response"]["view-response"]["data"]
+            )
             if answer["state"] != "working":
                 assert answer["state"] == "done", answer["doing"]
                 return {name: answer["bodies"][digest] for name, digest in answer["digests"].items()}
@@ -54,9 +59,22 @@ class Visit:
 
     def train(self, **params):
         """Returns the URL's params after the button is pressed."""
+        params.setdefault("plan", {"model": "tree"})
         params |= self.press(self.view("/data", **params), "Train the model")
         assert "tool:adopt" in self.view("/data", **params)
         return params
+
+
+class VisitByHttp(Visit):
+    """For a server in another process."""
+
+    def __init__(self, url):
+        self.url, self.viewer = url, uuid.uuid4().hex
+
+    def post(self, path, body):
+        request = Request(self.url + path, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        with urlopen(request) as response:
+            return json.load(response)
 
 
 @pytest.fixture
@@ -78,6 +96,11 @@ def new_app(home):
 @pytest.fixture
 def visit():
     return Visit
+
+
+@pytest.fixture
+def visit_url():
+    return VisitByHttp
 
 
 @pytest.fixture

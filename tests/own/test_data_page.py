@@ -22,7 +22,7 @@ def fields(pieces):
 
 
 def test_the_defaults_learn_the_rule_and_say_what_is_left_out(ann, loans):
-    pieces = ann.view("/data", **ann.train(upload=ann.send(loans).json["id"]))
+    pieces = ann.view("/data", **ann.train(upload=ann.send(loans).json["id"], plan={}))
     assert "100 rows and 5 columns, of which 2 are left out" in pieces["text:hint"]
     assert "Left out: it is an id" in pieces["slot:stage-cover"]
     assert "Left out: it has the same value" in pieces["slot:stage-cover"]
@@ -44,6 +44,12 @@ def test_choices_reach_the_model_and_an_earlier_link_keeps_its_meaning(ann, loan
     assert fields(ann.view("/lime", **second)) == {"id": "NumberInput", "branch": "Select"}
     assert "R²" in ann.view("/lime", **second)["slot:score"]
     assert fields(ann.view("/lime", **first)) == {"branch": "NumberInput", "zanzibar salary": "NumberInput"}
+
+
+def test_a_later_visit_opens_on_the_choices_last_trained(ann, loans):
+    link = ann.train(upload=ann.send(loans).json["id"], plan={"target": "branch", "model": "tree"})
+    changes = json.loads(ann.view("/data", dataset="iris")["tool:adopt"])["changes"]
+    assert changes == {"upload": link["upload"], "plan": json.dumps(link["plan"])}
 
 
 @pytest.mark.parametrize(
@@ -111,6 +117,12 @@ def test_a_painted_class_keeps_its_colour_whichever_are_used(used):
     chosen = painted_scenario(painting(*points), "tree")
     assert chosen.answers.tolist() == chosen.truth.tolist() == [group for group, _, _ in points]
     assert [chosen.box.classes[group] for group in used] == ["ABC"[group] for group in used]
+
+
+def test_a_painting_is_explained(ann):
+    points = [(group, 200 * group + step, 20 * step) for group in (0, 1) for step in range(10)]
+    pieces = ann.view("/shap", paint=painting(*points), dataset="painted", model="tree", row=19)
+    assert ("Your painting" in pieces["slot:choice"], '" B"' in pieces["slot:answer"]) == (True, True)
 
 
 def test_one_class_is_not_enough(ann):

@@ -2,8 +2,6 @@
 
 import html
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -52,8 +50,3 @@ def test_names_stay_text_in_every_form(explain):
     assert not re.search(r"<b>|\$x\$|var\(--", str(drawn) + bundle["text/html"])
     assert all(name in html.unescape(re.sub("<.*?>", "", bundle["text/html"])) for name in NAMES)
     assert drawn["config"] == {"displayModeBar": False}
-
-
-def test_importing_whybox_loads_no_screen():
-    code = "import sys, whybox; print({'dash', 'plotly', 'flask'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -62,7 +62,7 @@ def test_another_browser_reaches_nothing_of_an_upload(new_app, visit, loans):
 
 
 def test_another_worker_or_a_restart_shows_the_same_view(new_app, visit, ann, loans):
-    link = ann.train(upload=ann.send(loans).json["id"], types={"branch": "category"})
+    link = ann.train(upload=ann.send(loans).json["id"], types={"branch": "category"}, plan={})
     before = ann.view("/lime", dataset=link["dataset"])
     forget_tables()
     assert visit(new_app(), ann.cookie).view("/lime", dataset=link["dataset"]) == before
@@ -86,6 +86,14 @@ def test_removal_leaves_nothing_and_links_say_so(new_app, visit, ann, loans, hom
             ]
             assert "zanzibar" not in str(pieces).lower()
     assert on_disk(home, b"zanzibar") == []
+
+
+def test_under_a_prefix_the_cookie_goes_to_no_other_app(new_app, loans, monkeypatch):
+    monkeypatch.setenv("DASH_URL_BASE_PATHNAME", "/lab/whybox/")
+    client = new_app().server.test_client()
+    client.get("/lab/whybox/data")
+    assert client.post("/lab/whybox/uploads", data=loans, headers={"X-File-Name": "a.csv"}).status_code == 201
+    assert not client.get("/lab/other").request.cookies
 
 
 def test_the_stored_format_is_the_documented_one(new_app, visit, loans, home):

@@ -79,7 +79,7 @@ export default function start({ digits, classes, side, steps, most }) {
   function pointer(event) {
     const area = plotArea("plane");
     if (!area) return;
-    moveBrush(event.clientX - area.left, event.clientY - area.top);
+    moveBrush(...area.at(event));
     if (event.type === "pointerdown" && event.button === 0) {
       plane.setPointerCapture(event.pointerId);
       press();

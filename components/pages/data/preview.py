@@ -76,7 +76,7 @@ def _summary(column: Column, values: "pd.Series[Any]") -> str:
     if not len(values):
         return ""
     if column.type in ("number", "date"):
-        return f"{_text(values.min(), 4)} to {_text(values.max(), 4)}"
+        return f"{_text(values.min(), 6)} to {_text(values.max(), 6)}"
     commonest = ", ".join(map(_text, values.value_counts().index[:4]))
     return commonest if column.distinct <= 4 else f"{column.distinct:,} different: {commonest}, …"
 

@@ -33,6 +33,9 @@ def draw_table(view: View) -> None:
         view.slot("stage-cover", drop_zone())
         view.slot("results", *guide())
         return
+    if not view.query.read(UPLOAD, "") and (remembered := _last_choices(upload)):
+        view.tool("adopt", changes={UPLOAD.name: upload.id, **remembered})
+        return
     view.pin(UPLOAD, upload.id)
     view.text("hint", upload.name)
     view.flush()
@@ -67,6 +70,12 @@ def _chosen_upload(query: Query) -> Upload | None:
     if upload is None:
         query.complain(GONE)
     return upload
+
+
+def _last_choices(upload: Upload) -> dict[str, str]:
+    """Without the dataset and model, so that a mere visit never changes what the other pages explain."""
+    link = next(iter(upload.recipes().values()), {}).get("link", {})
+    return {param.name: link[param.name] for param in CHOICES if param.name in link}
 
 
 def _draw_training(view: View, draft: Draft) -> None:
