@@ -1,13 +1,15 @@
 """Shapley values beside shap's Kernel and Permutation explainers and shapiq's OddSHAP, on one thread.
 
 Error is ‖estimate − truth‖ / ‖truth‖, as a root mean square over the points explained. whybox is given no
-more model rows than any peer took. OddSHAP needs Python 3.12; elsewhere pass --without-oddshap.
+more model rows than any peer took. Times are CPU time, and include building the explainer.
+OddSHAP needs Python 3.12; elsewhere pass --without-oddshap.
 """
 
 import argparse
 import time
+import tracemalloc
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shap
@@ -20,6 +22,12 @@ import whybox
 #: Coalitions a peer may evaluate, each against the whole background. The permutation explainer works in
 #: rounds of 2M + 1, so from "one round" up the numbers are rounded to those. Kernel's default is 2M + 2,048.
 LEVELS = {"tiny": 20, "one round": 0, "medium": 500, "large": 2000}
+#: Where time is compared: about the defaults of the permutation explainer and of Kernel.
+RACED = ("medium", "large")
+#: whybox's first budget in a race, in pairs of coalitions for each background row.
+FIRST_PAIRS = 6
+#: On four background rows, both are past the size of one pass, where the peak is highest.
+MEMORY_BUDGETS = (250_000, 1_500_000)
 
 
 def kernel(predict, background, point, coalitions, seed):
@@ -66,12 +74,12 @@ def score(explain, case, truths, effort):
         calls.append(len(rows))
         return case.predict(rows)
 
-    start = time.perf_counter()
+    start = time.process_time()
     for seed, (point, truth) in enumerate(zip(case.points, truths, strict=False)):
         values, stderr = explain(counted, case.background, point, effort, seed)
         errors.append(np.linalg.norm(values - truth) / np.linalg.norm(truth))
         covered.append(np.nan if stderr is None else np.mean(np.abs(values - truth) <= 1.96 * stderr))
-    seconds = (time.perf_counter() - start) / len(truths)
+    seconds = (time.process_time() - start) / len(truths)
     return Score(np.sqrt(np.mean(np.square(errors))), seconds, sum(calls) // len(truths), np.mean(covered))
 
 
@@ -87,13 +95,55 @@ def compare(case, truths, level, with_oddshap):
     return {**scores, "whybox": score(ours, case, truths, min(each.rows for each in scores.values()))}
 
 
-def first_to_reach(case, truths, errors):
-    """For each error, whybox's run at the first budget, on a ladder rising by a quarter, that reaches it."""
-    ladder, pairs = [], 2.0
-    while not ladder or ladder[-1].error > min(errors):
-        ladder.append(score(ours, case, truths, 1 + BACKGROUND_ROWS * (1 + 2 * int(pairs))))
-        pairs = max(pairs + 1, pairs * 1.25)
-    return [next(run for run in ladder if run.error <= error) for error in errors]
+def first_to_reach(case, truths, error, ladder):
+    """whybox's first run to reach this error. `ladder` keeps the runs, whose budgets rise by a quarter."""
+    while not any(run.error <= error for run in ladder):
+        pairs = int(FIRST_PAIRS * 1.25 ** len(ladder))
+        ladder.append(score(ours, case, truths, 1 + BACKGROUND_ROWS * (1 + 2 * pairs)))
+    return next(run for run in ladder if run.error <= error)
+
+
+def enumeration_gaps(case):
+    """How far whybox's enumeration, and the benchmark's truth, are from the definition, on ten rows."""
+    case, point = replace(case, background=case.background[:10]), case.points[0]
+    found = ours(case.predict, case.background, point, 100_000, 0)[0], case.truth(point)[0]
+    return np.abs(found - case.by_definition(point)).max(axis=1)
+
+
+def peak_megabytes(budget):
+    rows = np.random.default_rng(0).normal(size=(5, 30))
+    tracemalloc.start()
+    ours(lambda hybrids: np.tanh(hybrids.sum(axis=1)), rows[1:], rows[0], budget, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def print_target(met, target, found):
+    print(f"- {'Met' if met else 'MISSED'}: {target} ({found}).")
+
+
+def print_targets(to_shap, to_oddshap, coverage, sooner, gaps):
+    print()
+    mean, worst = gmean(to_shap), to_shap.max()
+    print_target(mean <= 0.25, "at most 0.25 of the better shap explainer's error", f"{mean:.2f}")
+    print_target(worst <= 1, "never worse than shap, at any budget", f"at worst {worst:.2f} of its error")
+    if not np.isnan(to_oddshap).any():
+        mean, worst = gmean(to_oddshap), to_oddshap.max()
+        print_target(mean <= 0.5, "at most 0.5 of OddSHAP's error", f"{mean:.2f}; at worst {worst:.2f}")
+    for level, ratios in sooner.items():
+        means = gmean(ratios)
+        found = f"{means[0]:.1f}× Kernel, {means[1]:.1f}× Permutation; at worst {ratios.min():.1f}×"
+        print_target(means.min() >= 5, f"shap's accuracy at the {level} budget at least 5× sooner", found)
+    found = f"{coverage.mean():.1%}; {coverage.min():.0%} to {coverage.max():.0%} by case and budget"
+    print_target(0.9 <= coverage.mean() <= 0.99, "95% intervals cover the truth 90–99% of the time", found)
+    if gaps:
+        own, truth = np.max(gaps, axis=0)
+        found = f"{own:.0e}; the truth used here is within {truth:.0e}"
+        print_target(own <= 1e-9, "enumeration within 1e-9 of the definition", found)
+    peaks = {budget: peak_megabytes(budget) for budget in MEMORY_BUDGETS}
+    found = ", ".join(f"{peak:.0f} MB at {budget:,} rows" for budget, peak in peaks.items())
+    print_target(max(peaks.values()) <= 1.5 * min(peaks.values()), "memory stays bounded", found)
 
 
 def print_table(title, header, lines):
@@ -127,7 +177,7 @@ def print_errors(level, results):
     print_table(
         f"Relative error, {level} budget (means of ratios are geometric)", [*header, "Covered"], lines
     )
-    return to_shap, to_oddshap
+    return to_shap, to_oddshap, coverage
 
 
 def _ratios(to_shap, to_oddshap, coverage):
@@ -154,6 +204,7 @@ def print_times(level, races, tree_seconds):
     print_table(
         f"Milliseconds to reach the error of each shap explainer at the {level} budget", header, lines
     )
+    return np.array(sooner)
 
 
 def main():
@@ -165,27 +216,28 @@ def main():
     parser.add_argument("--without-oddshap", action="store_true")
     options = parser.parse_args()
     levels = [level for level in LEVELS if level in options.budgets]
-    results, races, tree_seconds = {level: {} for level in levels}, {}, {}
+    results = {level: {} for level in levels}
+    races = {level: {} for level in levels if level in RACED}
+    tree_seconds, gaps = {}, []
     for width in options.features:
         for kind in options.models:
             name, case = f"{kind}, {width}", make_case(kind, width)
             truths, tree_seconds[name] = zip(*map(case.truth, case.points[: options.points]), strict=True)
+            if width == min(WIDTHS):
+                gaps.append(enumeration_gaps(case))
             # Unmeasured: shap compiles on first use.
             compare(case, truths[:1], "one round", with_oddshap=False)
             for level in levels:
                 results[level][name] = compare(case, truths, level, not options.without_oddshap)
-            if levels[-1] != "tiny":
-                peers = [results[levels[-1]][name][peer] for peer in ["Kernel", "Permutation"]]
-                runs = first_to_reach(case, truths, [peer.error for peer in peers])
-                races[name] = list(zip(peers, runs, strict=True))
-    to_shap, to_oddshap = np.hstack([print_errors(level, results[level]) for level in levels])
-    print(
-        f"\nAll cases and budgets: {gmean(to_shap):.2f} of shap's error (at worst {to_shap.max():.2f})",
-        end="",
-    )
-    print("." if options.without_oddshap else f", {gmean(to_oddshap):.2f} of OddSHAP's.")
-    if races:
-        print_times(levels[-1], races, tree_seconds)
+            ladder = []
+            for level in races:
+                peers = [results[level][name][peer] for peer in ["Kernel", "Permutation"]]
+                races[level][name] = [
+                    (peer, first_to_reach(case, truths, peer.error, ladder)) for peer in peers
+                ]
+    errors = np.hstack([print_errors(level, results[level]) for level in levels])
+    sooner = {level: print_times(level, races[level], tree_seconds) for level in races}
+    print_targets(*errors, sooner, gaps)
 
 
 if __name__ == "__main__":

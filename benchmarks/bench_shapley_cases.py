@@ -1,5 +1,6 @@
 """The models that bench_shapley.py explains, and their true Shapley values."""
 
+import math
 import time
 import warnings
 from collections.abc import Callable
@@ -20,8 +21,9 @@ import whybox
 MODELS = ("forest", "boosting", "network")
 WIDTHS = (13, 30, 100)
 BACKGROUND_ROWS = 100
-#: The network has no exact method beyond enumeration. Its truth is a run of this many rows, on its own seed.
-REFERENCE_BUDGET = 2_500_000
+#: The network has no exact method but enumeration, which this many rows cover at 13 features. Beyond, its
+#: truth is whybox's estimate from as many, on a seed of its own: that error counts against every explainer.
+REFERENCE_BUDGET = 2_000_000
 
 
 @dataclass
@@ -44,14 +46,28 @@ class Case:
             return whybox.shapley_values(
                 box, point, budget=REFERENCE_BUDGET, seed=999
             ).values.to_numpy(), None
-        start = time.perf_counter()
+        start = time.process_time()
         explainer = shap.TreeExplainer(self.model, self.background, feature_perturbation="interventional")
         # shap rounds each split to the nearest single, which can move it past a value. Round down instead.
         splits = explainer.model.thresholds
         single = splits.astype(np.float32)
         splits[:] = np.where(single > splits, np.nextafter(single, np.float32(-np.inf)), single)
         values = explainer.shap_values(point[None])[0]
-        return values[:, 1] if values.ndim == 2 else values, time.perf_counter() - start
+        return values[:, 1] if values.ndim == 2 else values, time.process_time() - start
+
+    def by_definition(self, point):
+        """Shapley's sum over every coalition, written out with none of whybox's code."""
+        numbers, players = np.arange(2**self.width), np.arange(self.width)
+        members = (numbers[:, None] >> players) % 2 == 1
+        worth = np.mean([self.predict(np.where(members, point, row)) for row in self.background], axis=0)
+        weights = np.array([1 / (self.width * math.comb(self.width - 1, size)) for size in players])
+        values = []
+        for player in players:
+            without = numbers[~members[:, player]]
+            values.append(
+                weights[members[without].sum(axis=1)] @ (worth[without + 2**player] - worth[without])
+            )
+        return np.array(values)
 
 
 def make_case(kind, width):

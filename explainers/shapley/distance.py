@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BlackBox
@@ -97,6 +96,9 @@ class _RealRows:
     """All that does not depend on the rows asked about."""
 
     def __init__(self, rows: Floats) -> None:
+        # Slow to import, and only the dashboard needs it.
+        from scipy.spatial import KDTree
+
         self.rows = np.unique(rows, axis=0)
         self._tree = KDTree(self.rows) if rows.shape[1] <= MOST_TREE_DIMENSIONS else None
         self.apart = self.distances(self.rows, skip_own=len(self.rows) > 1)

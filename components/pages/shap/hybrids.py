@@ -101,7 +101,7 @@ class _Table:
             texts = [feature.name, *map(feature.text, [*codes, self.subject.point[index]])]
             lengths.append(2 + min(max(map(len, texts)), LONGEST_CELL))
         return [
-            (index, f"{0.66 * length / sum(lengths):.1%}")
+            (index, f"{0.645 * length / sum(lengths):.1%}")
             for index, length in zip(self.columns, lengths, strict=True)
         ]
 

@@ -43,6 +43,10 @@ DRAW_CHOICES = (64, 256, 1024)
 DRAWS = whole_param("kernel_draws", DRAW_CHOICES[0], DRAW_CHOICES[-1], "dataset")
 
 MOST_SIZE_BINS = 60
+ERROR_MEANING = (
+    "The root mean square, over all features, of an estimate's error. Paired is judged on its latest "
+    "estimate that cost no more than the textbook's."
+)
 COLORS = {"textbook": ACCENT, "paired": GOOD}
 
 PSEUDOCODE = (
@@ -128,10 +132,11 @@ def _score_card(run: Race, draws: int) -> html.Section:
     forced = ""
     if draws >= (coalitions := 2 ** len(truth.values)) - 2:
         forced = (
-            f" Both are made to sample: this budget would cover all {coalitions:,} coalitions, and be exact."
+            f" Both are made to sample, though all {coalitions:,} coalitions would fit. Paired repeats none, "
+            "so it stops early, exact."
         )
     choices = {str(count): f"{count:,}" for count in DRAW_CHOICES}
-    error = term("Typical error", "The root mean square, over all features, of an estimate's error.")
+    error = term("Typical error", ERROR_MEANING)
     return card(
         [error, " at equal cost"],
         stats(
