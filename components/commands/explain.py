@@ -1,6 +1,8 @@
 """`whybox explain`: prints explanations, for people or for scripts."""
 
 import argparse
+import atexit
+import gc
 import json
 import re
 import sys
@@ -32,6 +34,9 @@ def run(words: Sequence[str]) -> None:
     given = {flag: value for flag in sorted(flags) if (value := vars(arguments)[flag[2:]]) is not None}
     if foreign := [flag for flag in given if flag not in OPTIONS[arguments.method]]:
         parser.error(f"--method {arguments.method} takes no {foreign[0]}")
+    # Much of a short run would go on searching imported modules for garbage, as they load and at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     scenario = inputs.load(arguments)
     options = {OPTIONS[arguments.method][flag]: value for flag, value in given.items()}
     if "target" in options:
