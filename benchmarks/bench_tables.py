@@ -5,7 +5,9 @@ Each size runs in a process of its own, so that its peak memory is its own. Time
 
 import argparse
 import multiprocessing
+import os
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -48,16 +50,22 @@ def timed(work, *arguments):
 
 
 def open_and_explain(path):
-    # The dashboard's own modules count towards its memory.
-    import whybox.components.server  # noqa: F401
+    from whybox.components.own.visitor import Visitor
+    from whybox.components.pages.overview import PAGE
+    from whybox.components.query import Query
+    from whybox.components.server import wsgi_app
 
+    # The dashboard itself counts towards the memory.
+    wsgi_app()
     with threadpool_limits(1):
         table, reading = timed(read_table, path)
         scenario, training = timed(lambda: trained_scenario(prepare(table, Plan("label")).dataset))
         row = scenario.dataset.table.iloc[[-1]]
         explaining = [timed(method, scenario.box, row)[1] for method in METHODS.values()]
+        pieces, page = timed(PAGE.render, Query(f"?row={len(table) - 1}", Visitor(scenario)))
+    assert pieces["slot:problems"][1] == b"[]"
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return [reading, training, *explaining], peak / 1e6
+    return [reading, training, *explaining, page], peak / 1e6
 
 
 def alone(work, *arguments):
@@ -65,18 +73,50 @@ def alone(work, *arguments):
         return pool.submit(work, *arguments).result()
 
 
+def verdict(met, target, figure):
+    return f"- {'Met' if met else 'Missed'}: {target} ({figure})."
+
+
 def sizes(counts, columns):
-    print("| Rows | File | Read | Train | Anchors | LIME | Shapley | All, per 100,000 rows | Peak memory |")
+    print("| Rows | File | Read | Train | Anchors | LIME | Shapley | Overview page | Peak memory |")
     print("|---:" * 9 + "|")
-    for rows in counts:
+    costs = {}
+    for rows in sorted(counts):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "table.csv")
             alone(write, path, rows, columns)
             times, peak = alone(open_and_explain, path)
-            cells = [f"{each:.2f} s" for each in [*times, sum(times) / rows * 1e5]]
-            print(
-                f"| {rows:,} | {path.stat().st_size / 1e6:,.0f} MB | {' | '.join(cells)} | {peak:,.0f} MB |"
-            )
+            cells = " | ".join(f"{each:.2f} s" for each in times)
+            print(f"| {rows:,} | {path.stat().st_size / 1e6:,.0f} MB | {cells} | {peak:,.0f} MB |")
+            costs[rows] = np.array([sum(times), peak])
+    if 100_000 in costs:
+        peak = costs[100_000][1]
+        yield verdict(peak < 1000, f"100,000 × {columns} is explained in under 1 GB", f"{peak:,.0f} MB")
+    if len(costs) > 1:
+        fewer, more = list(costs)[-2:]
+        growth = costs[more] / costs[fewer]
+        figure = (
+            f"{more / fewer:g} times the rows take {growth[0]:.1f} times the time, {growth[1]:.1f} the memory"
+        )
+        yield verdict(growth.max() <= more / fewer, f"cost grows at most linearly to {more:,} rows", figure)
+
+
+def launches():
+    print("\nFrom launch to output, on 1,000 rows × 10 columns; the better of two:\n")
+    print("| Command | Time |\n|---|---:|")
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder, "table.csv"), 1000, 10)
+        explain = "explain table.csv --target label --row 0 --json --method"
+        for words in ["--help", *(f"{explain} {method}" for method in METHODS)]:
+            seconds = min(launch(words, folder) for _ in range(2))
+            print(f"| `whybox {words}` | {seconds:.2f} s |")
+
+
+def launch(words, folder):
+    before = sum(os.times()[2:4])
+    command = [sys.executable, "-m", "whybox.app", *words.split()]
+    subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    return sum(os.times()[2:4]) - before
 
 
 class Stopwatch:
@@ -107,8 +147,9 @@ def overhead(rows, columns):
 
     table = make_table(rows, columns)
     labels = table.pop("label")
-    print(f"\nStock scikit-learn pipelines on {rows:,} rows, five rows explained:\n")
+    print(f"\nStock scikit-learn pipelines on {rows:,} rows, five rows explained on a new BlackBox:\n")
     print("| Model | Method | In the model | In whybox | whybox / model |\n|---|---|---:|---:|---:|")
+    ratios = []
     for last in (LogisticRegression(), HistGradientBoostingClassifier()):
         encoder = make_column_transformer(
             (make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")),
@@ -116,17 +157,24 @@ def overhead(rows, columns):
         )
         model = Stopwatch(make_pipeline(encoder, last).fit(table[:5000], labels[:5000]))
         for name, method in METHODS.items():
+            # Untimed, as a first call imports modules.
+            method(BlackBox(lambda rows: np.eye(2)[(rows[:, 0] > 0) * 1], np.eye(2)), np.ones(2))
             box, model.seconds = BlackBox(model, table), 0.0
             total = sum(timed(method, box, table.iloc[[row]])[1] for row in range(5))
             inside, ours = model.seconds, total - model.seconds
             print(f"| {type(last).__name__} | {name} | {inside:.2f} s | {ours:.2f} s | {ours / inside:.2f} |")
+            ratios.append((ours / inside, f"{name} on {type(last).__name__}"))
+    ratio, case = max(ratios)
+    yield verdict(ratio < 1, "whybox's own time is below the model's", f"at worst {ratio:.2f} of it, {case}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--columns", type=int, default=50)
     chosen = parser.parse_args()
-    sizes(chosen.rows, chosen.columns)
+    verdicts = [*sizes(chosen.rows, chosen.columns)]
     with threadpool_limits(1):
-        overhead(min(100_000, max(chosen.rows)), chosen.columns)
+        verdicts += overhead(min(100_000, max(chosen.rows)), chosen.columns)
+    launches()
+    print("", *verdicts, sep="\n")
