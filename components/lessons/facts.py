@@ -137,7 +137,7 @@ def _shap(query: Query, subject: Subject) -> Facts:
         "model_rows": result.model_rows,
     }
     if query.values.get(SHAP_TAB.name) == "kernel" and players > 2:
-        draws = query.read(shap_kernel.DRAWS, 256 if players > 7 else 64, shap_kernel.DRAW_CHOICES)
+        draws = shap_kernel.read_draws(query, players)
         run = race(setup, draws)
         facts["draws"], write = draws, Digits(Digits.of(run.truth).decimals + 1).plain
         for name, estimate in {"textbook_error": run.textbook, "paired_error": run.paired}.items():

@@ -27,6 +27,10 @@ SPARE_PAIRS = 4
 #: The prior size of the three-way terms beside the additive ones, and the ridge when pairs equal players.
 #: Halving or doubling any of them moves the error by a few percent.
 TRIPLE_SCALE, CUBIC_SCALE, RIDGE = 0.3, 0.4, 0.2
+#: A ridge that is there only because terms can be collinear.
+FLOOR = 1e-10
+#: A fit that leaves less than this share of the squares unexplained is exact.
+NO_NOISE = 1e-9
 
 
 def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
@@ -47,7 +51,7 @@ def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
     terms = np.concatenate([additive, cubics, triples], axis=1)
     root = np.sqrt(pairs.weights)
     terms *= root.mT
-    coefficients, residuals, left_out = _ridge(terms, pairs.misfit(start) * root, RIDGE / drawn)
+    coefficients, residuals, left_out = _ridge(terms, pairs.misfit(start) * root, RIDGE / drawn, players)
     fitted = efficient(start + coefficients[:, :players] * np.sqrt(shares), pairs.gain, shares)
     # Where most of a size's pairs were drawn, little is left to predict and the plain residuals hold.
     misfit = (pairs.undrawn * left_out + (1 - pairs.undrawn) * residuals) / root
@@ -86,8 +90,11 @@ def _triples_among(leaders: int) -> Ints:
     return np.array(list(combinations(range(leaders), 3)), dtype=np.intp).reshape(-1, 3)
 
 
-def _ridge(terms: Floats, targets: Floats, ridge: float) -> tuple[Floats, Floats, Floats]:
-    """Coefficients, residuals and leave-one-out residuals. `terms` has shape (rows, terms, n)."""
+def _ridge(terms: Floats, targets: Floats, ridge: float, additive: int) -> tuple[Floats, Floats, Floats]:
+    """Coefficients, residuals and leave-one-out residuals.
+
+    `terms` has shape (rows, terms, n), the `additive` ones first.
+    """
     _, width, drawn = terms.shape
     if drawn < width + SPARE_PAIRS:
         inverse = np.linalg.inv(terms.mT @ terms + ridge * np.eye(drawn))
@@ -95,15 +102,26 @@ def _ridge(terms: Floats, targets: Floats, ridge: float) -> tuple[Floats, Floats
         return terms @ dual, ridge * dual, dual / np.diagonal(inverse, axis1=1, axis2=2)[..., None]
     gram, moments = terms @ terms.mT, terms @ targets
     # With pairs to spare the noise can be measured. A game that the terms describe exactly is not shrunk.
-    floor = 1e-10 * np.eye(width)
-    unexplained = ((targets - terms.mT @ np.linalg.solve(gram + floor, moments)) ** 2).sum(axis=(1, 2))
-    total = (targets**2).sum(axis=(1, 2))
-    noise = unexplained / np.where(total > 0, total, 1) * drawn / (drawn - width)
+    noise = _unexplained(terms, targets, gram, moments) * drawn / (drawn - width)
+    if (noise < NO_NOISE).any():
+        # On a sample, other terms can mimic the additive ones, and would take a share of an additive game.
+        part = np.s_[:, :additive]
+        plain = _unexplained(terms[part], targets, gram[part][..., :additive], moments[part]) < NO_NOISE
+        terms = terms * ~(plain[:, None, None] & (np.arange(width) >= additive)[:, None])
+        gram, moments = terms @ terms.mT, terms @ targets
     gram += ridge * np.minimum(10 * noise, 1)[:, None, None] * np.eye(width)
-    inverse = np.linalg.inv(gram + floor)
+    inverse = np.linalg.inv(gram + FLOOR * np.eye(width))
     coefficients = inverse @ moments
-    # The floor is there only because terms can be collinear. One step of refinement undoes it.
+    # One step of refinement undoes the floor.
     coefficients += inverse @ (moments - gram @ coefficients)
     residuals = targets - terms.mT @ coefficients
     leverage = np.einsum("rtn,rtn->rn", inverse @ terms, terms)[..., None]
     return coefficients, residuals, residuals / np.maximum(1 - leverage, 1e-4)
+
+
+def _unexplained(terms: Floats, targets: Floats, gram: Floats, moments: Floats) -> Floats:
+    """The share of each row's squared targets that least squares leaves."""
+    fitted = terms.mT @ np.linalg.solve(gram + FLOOR * np.eye(gram.shape[1]), moments)
+    total = (targets**2).sum(axis=(1, 2))
+    share: Floats = ((targets - fitted) ** 2).sum(axis=(1, 2)) / np.where(total > 0, total, 1)
+    return share

@@ -87,6 +87,14 @@ def test_pooling_finds_an_additive_model_with_fewer_pairs_than_features():
     assert np.linalg.norm(result.values - truth) < 0.02 * np.linalg.norm(truth)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_an_additive_model_is_solved_once_pairs_outnumber_features(seed):
+    weights, *data = np.random.default_rng(seed).normal(size=(7, 48))
+    point, background = data[0], np.array(data[1:])
+    result = shapley_values(BlackBox(lambda rows: rows @ weights, background), point, budget=1000, seed=seed)
+    np.testing.assert_allclose(result.values, weights * (point - background.mean(axis=0)), atol=1e-8)
+
+
 @pytest.mark.parametrize("factor", [1e-12, 1e12])
 def test_the_unit_of_the_output_does_not_matter(factor):
     plain = shapley_values(BlackBox(smooth, DATA[:40]), POINT, budget=3000)
@@ -155,11 +163,11 @@ def test_passes_and_pieces_keep_the_answer(monkeypatch):
 
 @pytest.mark.parametrize(
     ("estimator", "width", "budget"),
-    [("paired", 24, 100_000), ("kernel", 24, 100_000), ("paired", 15, 2**15)],
+    [("paired", 24, 25_000), ("kernel", 24, 100_000), ("paired", 15, 2**15)],
 )
 def test_memory_does_not_grow_with_the_budget(monkeypatch, estimator, width, budget):
-    monkeypatch.setattr(paired, "PASS_VALUES", 200_000)
-    monkeypatch.setattr(game, "PIECE_VALUES", 100_000)
+    monkeypatch.setattr(paired, "PASS_VALUES", 100_000)
+    monkeypatch.setattr(game, "PIECE_VALUES", 50_000)
 
     def peak(width, budget):
         box = BlackBox(lambda rows: rows[:, 0] * rows[:, 1], np.zeros((1, width)))

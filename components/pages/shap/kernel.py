@@ -24,7 +24,7 @@ from ...figures.shap_kernel import (
 )
 from ...figures.shap_result import Digits, Pieces
 from ...marks import Dots, Label, Line
-from ...query import whole_param
+from ...query import Query, whole_param
 from ...stage import legend_item
 from ...story import Frame, Story
 from ...theme import ACCENT, FAINT, GOOD, INK, MUTED
@@ -56,11 +56,15 @@ PSEUDOCODE = (
 )
 
 
+def read_draws(query: Query, players: int) -> int:
+    return query.read(DRAWS, 256 if players > 7 else 64, DRAW_CHOICES)
+
+
 def draw(view: View, setup: Setup) -> Panel:
     result = explain(setup)
     players = len(result.values)
     hint = "KernelSHAP is LIME on coalitions, with the one kernel that makes its slopes the Shapley values."
-    draws = view.query.read(DRAWS, 256 if players > 7 else 64, DRAW_CHOICES)
+    draws = read_draws(view.query, players)
     run = race(setup, draws) if players > 2 else None
     if run is None or not run.paired.checkpoints:
         # Two features, or two that differ from the background, leave nothing to sample.
