@@ -4,7 +4,7 @@ import { playerButtons, playerKeys } from "./player.mjs";
 import { fillScreen, present, presenterButtons, toggle } from "./presenter.mjs";
 import { isInLesson, isPresenting } from "./url.mjs";
 
-const TYPED_IN = "input:not([type=range], [type=radio], [type=checkbox]), textarea, [contenteditable]";
+const TYPED_IN = "input:not([type=range], [type=radio], [type=checkbox], [readonly]), textarea, [contenteditable]";
 // What has its own use for Space and the arrows while it has the focus.
 const PRESSED = "button, summary, input:not([type=range]), [role=switch], [role=checkbox]";
 const SLID = "input, [role=slider]";
@@ -28,7 +28,9 @@ const KEYS = {
 };
 
 function actionFor({ key, target }) {
-  if (target.closest("dialog, [role=dialog], [role=menu]") || target.matches(TYPED_IN)) return null;
+  if (target.closest("dialog, [role=dialog], [role=menu]") || target.matches("[data-expanded]")) return null;
+  // A clicker works wherever the focus is.
+  if (target.matches(TYPED_IN) && !key.startsWith("Page")) return null;
   if (key === "?") return presenterButtons["show-keys"];
   if (!isPresenting()) return null;
   if (key === " " ? target.matches(PRESSED) : /^(Arrow|Home|End)/.test(key) && target.matches(SLID)) return null;
@@ -45,7 +47,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 // What the mouse has clicked or dragged must not keep the keys. A click by keyboard has no `detail`.
-document.addEventListener("click", ({ detail }) => {
+document.addEventListener("click", ({ detail, target }) => {
   const focused = document.activeElement;
-  if (detail && isPresenting() && !focused.matches(TYPED_IN) && !focused.closest("dialog")) focused.blur();
+  const inUse = focused.matches(`${TYPED_IN}, input[readonly], dialog *`) && !target.closest("[role=option]");
+  if (detail && isPresenting() && !inUse) focused.blur();
 });

@@ -44,12 +44,14 @@ export const presenterButtons = {
   "close-keys": () => byId("keys").close(),
 };
 
-addEventListener("pointermove", () => {
+function showButtons() {
   if (!classList.contains("presenting")) return;
   classList.add("pointer-moving");
   clearTimeout(restTimer);
   restTimer = setTimeout(() => classList.remove("pointer-moving"), POINTER_REST_MS);
-});
+}
+
+for (const name of ["pointermove", "pointerdown"]) addEventListener(name, showButtons);
 // In full screen the browser keeps Esc for itself.
 document.addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
 addEventListener("resize", fit);

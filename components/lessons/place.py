@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from ...explainers.errors import InputError
+from ..pages.images import subject as image_subject
 from ..query import SCOPES, Query, whole_param
 from ..subject import DATASET, MODEL, POINT, ROW
 from . import formula
@@ -16,6 +17,9 @@ AT = whole_param("at", 1, 10**4)
 #: The option picked, from 1; 0 asks for the answer without a guess.
 GUESS = whole_param("guess", 0, 100)
 OWN_PARAMS = (LESSON.name, AT.name, GUESS.name)
+SUBJECT_PARAMS = (DATASET, MODEL, POINT, image_subject.MODEL, image_subject.IMAGE, image_subject.INK)
+#: A copied link may hold these, which only the browser reads.
+BROWSER_PARAMS = ("step", "present")
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,8 @@ class Place:
     def is_changed(self) -> bool:
         """Whether the student has left that view."""
         path, query = self._open(self.view)
-        values = {name: text for name, text in self.query.values.items() if name not in OWN_PARAMS}
-        return (path, query.values) != (self.path, values)
+        differing = {name for name, _ in query.values.items() ^ self.query.values.items()}
+        return path != self.path or not differing <= set(OWN_PARAMS)
 
     def address(self, guess: int | None = None) -> str:
         return step_address(self.key, self.lesson, self.number, guess)
@@ -81,11 +85,13 @@ class Place:
     def is_on_task(self, task: Task) -> bool:
         """Another model or point is another task, unless choosing it is the task."""
         path, own = self._open(self.view)
-        free = self.query.at(task.solution).values
-        free = free | dict.fromkeys([ROW.name, POINT.name], "") if {ROW.name, POINT.name} & {*free} else free
-        fixed = [param.name for param in (DATASET, MODEL, POINT) if param.name not in free]
+        free = set(self.query.at(task.solution).values)
+        if free & {ROW.name, POINT.name}:
+            free |= {ROW.name, POINT.name}
+        fixed = {param.name for param in SUBJECT_PARAMS} - free
         if path != self.path or any(own.values.get(name) != self.query.values.get(name) for name in fixed):
             return False
+        # Any change writes the default row into the URL, so its text cannot be compared.
         return path == "/images" or ROW.name in free or self.holds(f"{YOURS}.row == row")
 
     def _look_up(self, view: str, name: str) -> Any:
@@ -112,7 +118,7 @@ class Place:
         path, _, search = address.partition("?")
         # A query forgives unknown names, but here one is a slip of the author's.
         for name in (pair.partition("=")[0] for pair in search.split("&") if pair):
-            if name not in SCOPES and name != "step":
+            if name not in SCOPES and name not in BROWSER_PARAMS:
                 raise InputError(f"{address} sets “{name}”, which no page has.")
         return path, self.query.at(search)
 

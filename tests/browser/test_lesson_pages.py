@@ -85,6 +85,12 @@ def test_presenting_by_keys(new_tab):
     assert tab.centre("point") == pytest.approx((x + 120, y - 60), abs=6)
     page.keyboard.press("ArrowLeft")
     expect(label).to_contain_text("fit")
+    page.keyboard.press("c")
+    tab.choose("Model", "Decision tree")
+    page.keyboard.press("Home")
+    expect(label).to_have_text("the point")
+    page.keyboard.press("c")
+    expect(page.locator("#choice")).to_be_hidden()
     page.keyboard.press("Escape")
     expect(page.locator("#choice")).to_be_visible()
     assert "present" not in tab.query
