@@ -104,8 +104,8 @@ def image_anchor(
     """Few patches that, while they stay, keep the model's class in `threshold` of the perturbed images.
 
     A perturbed image has each other patch replaced, with probability `replace`, by the same part of one of
-    the box's images, or of `fill` ("mean", "black", a colour or an image). Images larger than 32 × 32 are
-    costly to ask about, so fewer samples screen and race them, and a level may add several patches.
+    the box's other images, or of `fill` ("mean", "black", a colour or an image). Images larger than 32 × 32
+    are costly to ask about, so candidates get fewer samples, and a level may add several patches.
     """
     settings = BeamSettings(
         threshold=threshold,
@@ -130,7 +130,7 @@ def image_anchor(
     target = patchwork.run.target(patchwork.image)
     if target.label is None:
         raise InputError("An anchor of an image needs a classifier, but the model is a regression.")
-    fills = box.reference if fill is None else box.fill(fill)[None]
+    fills = patchwork.others(box.reference) if fill is None else box.fill(fill)[None]
     sampler = PatchSampler(patchwork, fills, replace, target.index, limit, seed)
     leanings = None if box.is_small else sampler.leanings
     trace = search(sampler, sampler.vocabulary, Rule(), settings, limit, leanings)

@@ -49,6 +49,11 @@ class Patchwork:
         count = len(self.segments)
         return np.array([np.bincount(self._owner[fill != self.image], minlength=count) > 0 for fill in fills])
 
+    def others(self, images: Pixels) -> Pixels:
+        """The images without this one, unless it is the only one: in its own place it hides nothing."""
+        differs = (images != self.image).any(axis=1)
+        return images[differs] if 0 < differs.sum() < len(images) else images
+
     def record(self, seed: int) -> dict[str, Any]:
         """The fields that every `ImageExplanation` has alike."""
         point = {"shape": self.run.layout.shape}

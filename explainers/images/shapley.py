@@ -217,12 +217,11 @@ def _sample(patchwork: Patchwork, budget: int, seed: int) -> _Background:
     """As many of the box's images as leave each one enough coalitions to fit its regression."""
     images = patchwork.run.reference
     total = len(images)
-    drawn = images[np.random.default_rng(seed).permutation(total)[: MOST_DEFAULT_BACKGROUND + 1]]
-    players = patchwork.differing(drawn).sum(axis=1)
-    costs = 4 * players + 1
-    if total == 1 or (total <= MOST_DEFAULT_BACKGROUND and costs.sum() <= budget):
-        return _Background(images, f"all {total:,} images" if total > 1 else "the only image")
     # The image itself, as one of a small sample, would shrink every value: alone, to nothing.
-    others = (players > 0) | (not players.any())
-    fills = drawn[others][: np.clip(costs[others].cumsum().searchsorted(budget), 1, MOST_DEFAULT_BACKGROUND)]
+    order = np.random.default_rng(seed).permutation(total)
+    drawn = patchwork.others(images[order[: MOST_DEFAULT_BACKGROUND + 1]])
+    costs = (4 * patchwork.differing(drawn).sum(axis=1) + 1).cumsum()
+    if total == 1 or (total <= MOST_DEFAULT_BACKGROUND and costs[-1] <= budget):
+        return _Background(images, f"all {total:,} images" if total > 1 else "the only image")
+    fills = drawn[: np.clip(costs.searchsorted(budget), 1, MOST_DEFAULT_BACKGROUND)]
     return _Background(fills, f"a sample of {len(fills)} of the {total:,} images", total)

@@ -36,13 +36,13 @@ class Column:
     @classmethod
     def of(cls, codes: Floats) -> "Column":
         ordered = np.sort(codes)
-        present = ordered[~np.isnan(ordered)]
-        distinct = np.unique(present)
+        present = ordered[: np.searchsorted(ordered, np.nan)]
+        distinct = present[np.diff(present, prepend=np.nan) != 0]
         sd, cuts = 0.0, np.empty(0)
         if len(distinct) > 1:
             sd = float(present.std())
             # A cut at the maximum would split nothing off, and hide a column that is mostly its maximum.
-            quartiles = np.percentile(present, [25, 50, 75])
+            quartiles = np.interp(np.arange(1, 4) / 4 * (len(present) - 1), np.arange(len(present)), present)
             cuts = np.unique(np.where(quartiles < distinct[-1], quartiles, distinct[-2]))
         return cls(ordered, distinct, len(present) < len(ordered), sd, cuts)
 

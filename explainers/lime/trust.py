@@ -20,6 +20,10 @@ def has_few_samples(surrogate: Surrogate) -> bool:
     return surrogate.effective_samples < max(FEW_SAMPLES, SAMPLES_PER_WEIGHT * len(surrogate.kept))
 
 
+def is_swamped(surrogate: Surrogate) -> bool:
+    return surrogate.shrinkage > MOST_SHRINKAGE
+
+
 def caveats(near: Neighbourhood, surrogate: Surrogate) -> tuple[str, ...]:
     """A sentence for each reason to doubt the weights, the root cause first."""
     if is_flat(near):
@@ -30,7 +34,7 @@ def caveats(near: Neighbourhood, surrogate: Surrogate) -> tuple[str, ...]:
             f"Too few samples count: the effective sample size is {surrogate.effective_samples:.0f}. "
             "Widen the kernel or draw more samples."
         )
-    if surrogate.shrinkage > MOST_SHRINKAGE:
+    if is_swamped(surrogate):
         found.append(
             f"The ridge outweighs the samples, and takes about {surrogate.shrinkage:.0%} off the weights. "
             "Widen the kernel or lower the ridge strength."

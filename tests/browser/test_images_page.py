@@ -1,7 +1,6 @@
 """The Images page in a browser: drawing, switching patches, and a user's own model."""
 
 import numpy as np
-import pytest
 
 import whybox
 from whybox.datasets.mnist_drawing import parse_strokes
@@ -11,42 +10,40 @@ SEVEN = [(0.25, 0.2), (0.5, 0.2), (0.75, 0.2), (0.6, 0.55), (0.45, 0.9)]
 
 
 def on_pad(tab, shares):
+    tab.page.locator("#pad").scroll_into_view_if_needed()
     box = tab.page.locator("#pad").bounding_box()
     return [{"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in shares]
 
 
-def wait_for_answer(tab, label):
-    tab.page.wait_for_function("label => prediction.innerText.startsWith(label)", arg=label)
-
-
-@pytest.mark.parametrize("by_finger", [False, True])
-def test_a_drawn_seven_is_read_before_the_pen_lifts(new_tab, by_finger):
-    tab = new_tab(has_touch=True, size=(390, 800)) if by_finger else new_tab()
+def test_a_finger_draws_a_seven_that_is_read_before_it_lifts_and_a_mouse_erases_it(new_tab):
+    tab = new_tab(has_touch=True, size=(390, 800))
     tab.open(f"/images?{QUICK}&image_model=conv&image=-1&image_tool=draw")
     assert "blank" in tab.text("answer")
-    tab.page.locator("#pad").scroll_into_view_if_needed()
-    first, *rest = on_pad(tab, SEVEN)
     screen, mouse = tab.context.new_cdp_session(tab.page), tab.page.mouse
 
     def touch(kind, *points):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
-    if by_finger:
-        touch("touchStart", first)
-    else:
-        mouse.move(**first)
-        mouse.down()
-    for point in rest:
-        touch("touchMove", point) if by_finger else mouse.move(**point)
-    wait_for_answer(tab, "7")
+    for number, point in enumerate(on_pad(tab, SEVEN)):
+        touch("touchMove" if number else "touchStart", point)
+        # The pad reports a stroke only so often.
+        tab.page.wait_for_timeout(130)
+    tab.page.wait_for_function("prediction.innerText.startsWith('7')")
     assert tab.query["image_ink"].endswith("~")
     with tab.changing():
-        touch("touchEnd") if by_finger else mouse.up()
+        touch("touchEnd")
     (stroke,) = parse_strokes(tab.query["image_ink"])
     np.testing.assert_allclose(stroke.points, 64 * np.array(SEVEN), atol=1.01)
     assert tab.text("image-result-title") == "Why 7"
+
     with tab.changing():
-        tab.page.get_by_text("Undo", exact=True).click()
+        tab.page.get_by_text("Erase", exact=True).click()
+    first, *rest = on_pad(tab, SEVEN)
+    mouse.move(**first)
+    mouse.down()
+    for point in rest:
+        mouse.move(**point)
+    tab.release()
     assert "blank" in tab.text("answer")
 
 

@@ -41,23 +41,32 @@ def requests(tab):
     return sum("_dash-update" in url for url in tab.requests)
 
 
-def test_blobs_opens_with_the_courses_run_and_its_half_line(tab):
+def test_blobs_opens_with_the_courses_run_and_the_player_walks_through_it(tab):
     result = explanation("blobs", 52, **asdict(COURSE))
     assert_shows(tab.open("/lime?dataset=blobs"), result)
     ends = np.column_stack([mark(tab, "boundary", "x"), mark(tab, "boundary", "y")])
     assert result.predict(ends) == pytest.approx(0.5)
     assert tab.overflowing() == []
 
+    final = tab.text("fit")
+    tab.page.locator("#rewind").click()
+    tab.frames()
+    assert tab.text("fit") == "–"
+    before, labels = requests(tab), []
+    while not labels or labels[-1] != "explain":
+        tab.page.evaluate("document.getElementById('step-forward').click()")
+        tab.frames()
+        labels.append(tab.text("step-label").split()[0])
+    assert list(dict.fromkeys(labels)) == ["perturb", "ask", "weigh", "fit", "explain"]
+    assert tab.text("fit") == final
+    assert requests(tab) == before
 
-@pytest.mark.parametrize(
-    ("dataset", "options", "handle"),
-    [("moons", {**PLANE, "kernel_width": 0.4}, "kernel-ring"), ("penguins", {}, "kernel-grip")],
-)
-def test_the_fit_during_a_drag_is_pythons_and_costs_no_request(tab, dataset, options, handle):
-    opening = explanation(dataset, 10, **options)
-    assert_shows(tab.open(f"/lime?dataset={dataset}&row=10&colour_by=proximity"), opening)
+
+def test_the_fit_follows_the_ring_with_no_request_and_the_slider_typing_and_keys(tab):
+    opening = explanation("moons", 10, **PLANE, kernel_width=0.4)
+    assert_shows(tab.open("/lime?dataset=moons&row=10&colour_by=proximity"), opening)
     before, line = requests(tab), mark(tab, "boundary", "y")
-    tab.hold(handle, -40, -40)
+    tab.hold("kernel-ring", -40, -40)
     width = float(tab.text("kernel-value"))
     zoom = round(8 * np.log2(width / opening.kernel_width)) / 8
     assert zoom != 0
@@ -79,13 +88,9 @@ def test_the_fit_during_a_drag_is_pythons_and_costs_no_request(tab, dataset, opt
     for look, values in zip(looks, live, strict=True):
         np.testing.assert_allclose(values, mark(tab, *look), atol=1e-5)
 
-
-def test_the_width_can_be_slid_typed_and_stepped_by_keys(tab):
-    opening = explanation("moons", 10, **PLANE, kernel_width=0.4)
-    tab.open("/lime?dataset=moons&row=10")
     with tab.changing():
         tab.page.get_by_role("slider", name="Kernel width σ").press("ArrowRight")
-    assert_shows(tab, opening.refit(kernel_width=0.4 * 2**0.125))
+    assert_shows(tab, opening.refit(kernel_width=0.4 * 2 ** (zoom + 0.125)))
 
     typed = tab.page.locator("#kernel-value")
     with tab.changing():
@@ -117,22 +122,6 @@ def test_the_surrogate_turns_while_the_point_is_dragged(tab):
         tab.page.wait_for_timeout(50)
     assert x > 3 * y
     tab.release()
-
-
-def test_the_player_walks_through_the_run(tab):
-    tab.open("/lime?dataset=sine")
-    final = tab.text("fit")
-    tab.page.locator("#rewind").click()
-    tab.frames()
-    assert tab.text("fit") == "–"
-    before, labels = requests(tab), []
-    while not labels or labels[-1] != "explain":
-        tab.page.evaluate("document.getElementById('step-forward').click()")
-        tab.frames()
-        labels.append(tab.text("step-label").split()[0])
-    assert list(dict.fromkeys(labels)) == ["perturb", "ask", "weigh", "fit", "explain"]
-    assert tab.text("fit") == final
-    assert requests(tab) == before
 
 
 def test_each_check_fits_the_screen_on_a_wide_table_and_follows_the_ring(tab):

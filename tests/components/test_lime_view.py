@@ -49,6 +49,7 @@ def test_a_new_width_ridge_or_check_asks_the_model_nothing(monkeypatch):
     ("search", "words"),
     [
         ("?dataset=moons&draws=32&kernel=-2", "Too few samples"),
+        ("?dataset=moons&kernel=-1.5", "The ridge outweighs"),
         ('?dataset=xor&point={"x1":0,"x2":0}', "Poor fit"),
         ('?dataset=step&noise=0.05&point={"x":9}', "same answer"),
     ],

@@ -124,8 +124,9 @@ def test_lime_is_a_ridge_on_the_images_sent_under_the_cosine_kernel():
 
 
 def test_the_anchor_is_the_two_patches_that_decide():
-    box = BlackBox(both_corners, np.random.default_rng(0).random((20, HEIGHT, WIDTH)) / 2)
-    result = find_anchor(box, np.ones((HEIGHT, WIDTH)), segments=PATCHES)
+    images = [np.ones((HEIGHT, WIDTH)), np.zeros((HEIGHT, WIDTH))]
+    result = find_anchor(BlackBox(both_corners, images), images[0], segments=PATCHES)
+    assert result.trace[0].precision == pytest.approx(0.25, abs=0.1)
     assert sorted(result.patches) == [0, 11]
     assert (result.precision, result.coverage, result.certified) == (1, 0.25, True)
     assert result.area == pytest.approx(1 / 6)

@@ -213,8 +213,8 @@ class _Maps:
             (f"{values[values > 0].sum():.2f}", "strong"),
             f" to {self.quantity} and teal ones take away ",
             (f"{abs(values[values < 0].sum()):.2f}", "strong"),
-            ". Exact" if result.exact else f". Typical error: ± {own:.1g} a {each}",
-            f"; another sample would move it by ± {sample:.1g}" * bool(sample > 0),
+            ". Exact" if result.exact else f". Typical error: ±\u00a0{own:.1g} a {each}",
+            f"; another sample would move it by ±\u00a0{sample:.1g}" * bool(sample > 0),
             ". The image is blank: what counts is the ink that it lacks."
             if self.subject.is_blank and self.subject.scenario.drawable
             else ".",
@@ -229,7 +229,7 @@ class _Maps:
                 f"average. With all of them it is {bench.decimals(self.full)}. That gap is to be shared out.",
                 0,
                 seconds=2.6,
-                **overrides(result=blank, upper=([], ""), lower=self._background()),
+                **overrides(result=blank, upper=self._background(), lower=([], "")),
             )
         ]
         for step, checkpoint in enumerate(result.checkpoints):
@@ -240,7 +240,7 @@ class _Maps:
                     f"A coalition keeps some {self.players} of this image, and takes the rest from a "
                     "background image. Each is followed by its opposite, and the model answers them all."
                 )
-                shown = overrides(result=blank, upper=([], ""), lower=lower)
+                shown = overrides(result=blank, upper=self._background(), lower=lower)
                 frames.append(Frame(drawn, 2, label, seconds=3, **shown))
             error = np.sqrt(np.mean(checkpoint.stderr**2))
             caption = (

@@ -47,7 +47,7 @@ def widths(view: View, runs: Runs) -> Panel:
     fits, features = [each.own for each in runs.sweep], runs.order[:MOST_LINES]
     weights = np.array([fit.weights * runs.scale for fit in fits])[:, features]
     margins = Z95 * np.array([fit.stderr * runs.scale for fit in fits])[:, features]
-    reliable = np.array([not trust.has_few_samples(fit) for fit in fits])
+    reliable = np.array([not (trust.has_few_samples(fit) or trust.is_swamped(fit)) for fit in fits])
     names = list(runs.result.weights.index[features])
     sigmas, r2 = np.array([(fit.width, fit.r2) for fit in fits]).T
     upper = figures.weights_by_width(ZOOMS, weights, margins, names, reliable)
@@ -65,7 +65,7 @@ def widths(view: View, runs: Runs) -> Panel:
     return [
         surface("weights-chart", label="The strongest weights against the kernel's width"),
         surface("fit-chart", label="The fit against the kernel's width"),
-        note(words, " Grey: too few samples count." * (not reliable.all())),
+        note(words, " Grey: the samples weigh too little." * (not reliable.all())),
     ], moving
 
 
