@@ -147,9 +147,10 @@ def overhead(rows, columns):
 
     table = make_table(rows, columns)
     labels = table.pop("label")
-    print(f"\nStock scikit-learn pipelines on {rows:,} rows, five rows explained on a new BlackBox:\n")
-    print("| Model | Method | In the model | In whybox | whybox / model |\n|---|---|---:|---:|---:|")
-    ratios = []
+    print(f"\nStock scikit-learn pipelines on {rows:,} rows. The first row also summarises the table:\n")
+    print("| Model | Method | First row: model | whybox | Each later row: model | whybox |")
+    print("|---|---|---:|---:|---:|---:|")
+    ratios = {"the first row": [], "each later row": []}
     for last in (LogisticRegression(), HistGradientBoostingClassifier()):
         encoder = make_column_transformer(
             (make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")),
@@ -159,13 +160,23 @@ def overhead(rows, columns):
         for name, method in METHODS.items():
             # Untimed, as a first call imports modules.
             method(BlackBox(lambda rows: np.eye(2)[(rows[:, 0] > 0) * 1], np.eye(2)), np.ones(2))
-            box, model.seconds = BlackBox(model, table), 0.0
-            total = sum(timed(method, box, table.iloc[[row]])[1] for row in range(5))
-            inside, ours = model.seconds, total - model.seconds
-            print(f"| {type(last).__name__} | {name} | {inside:.2f} s | {ours:.2f} s | {ours / inside:.2f} |")
-            ratios.append((ours / inside, f"{name} on {type(last).__name__}"))
-    ratio, case = max(ratios)
-    yield verdict(ratio < 1, "whybox's own time is below the model's", f"at worst {ratio:.2f} of it, {case}")
+            box = BlackBox(model, table)
+            first, *later = (shares(method, box, table.iloc[[row]]) for row in range(4))
+            pairs = [first, np.mean(later, axis=0)]
+            print(f"| {type(last).__name__} | {name} |", *(f"{each:.3f} s |" for each in np.ravel(pairs)))
+            for found, (inside, ours) in zip(ratios.values(), pairs, strict=True):
+                found.append((ours / inside, f"{name} on {type(last).__name__}"))
+    for when, found in ratios.items():
+        ratio, case = max(found)
+        target = f"whybox's own time is below the model's on {when}"
+        yield verdict(ratio < 1, target, f"at worst {ratio:.2f} times it, for {case}")
+
+
+def shares(method, box, row):
+    """Seconds in the model, and outside it."""
+    box.model.seconds = 0.0
+    total = timed(method, box, row)[1]
+    return box.model.seconds, total - box.model.seconds
 
 
 if __name__ == "__main__":
