@@ -12,6 +12,7 @@ from ..arrays import Bools, Floats
 from ..progress import report
 from .bounds import binomial_lower
 from .lucb import most_pulls, race
+from .pools import PoolSampler
 from .rule import Rule
 from .sampler import Leanings, Sampler, Samples, Vocabulary
 from .settings import BeamSettings
@@ -33,10 +34,8 @@ class Node:
     candidate: Candidate
     samples: Samples
     agrees: Bools
-
-    @property
-    def count(self) -> Count:
-        return Count(int(self.agrees.sum()), len(self.agrees))
+    #: Those verdicts, counted; or all of a pool's samples inside the rule, which cost nothing more.
+    count: Count
 
     @property
     def trial(self) -> Samples:
@@ -207,8 +206,14 @@ class BeamSearch:
     def _measure(self, wanted: Sequence[tuple[Candidate, Samples, int]]) -> list[Node]:
         verdicts = self._sampler.agree([samples[:size] for _, samples, size in wanted])
         return [
-            Node(each, samples, agrees) for (each, samples, _), agrees in zip(wanted, verdicts, strict=True)
+            Node(each, samples, agrees, self._count(each.rule, agrees))
+            for (each, samples, _), agrees in zip(wanted, verdicts, strict=True)
         ]
+
+    def _count(self, rule: Rule, agrees: Bools) -> Count:
+        if isinstance(self._sampler, PoolSampler):
+            return self._sampler.pool.count(rule)
+        return Count(int(agrees.sum()), len(agrees))
 
 
 def _coverage(node: Node) -> float:

@@ -17,7 +17,7 @@ from whybox.explainers.anchors import (
     wall_bandit,
 )
 from whybox.explainers.anchors.bandit import PENALTY, GameEnded, GameStarted, Pushed, WarmedUp
-from whybox.explainers.anchors.steps import Count
+from whybox.explainers.anchors.steps import Count, Kept, Proposed
 from whybox.explainers.anchors.sweep import Fixed, Swept
 
 
@@ -100,6 +100,17 @@ def test_no_search_beats_the_optimum():
         assert other.reached
         assert 0 < other.coverage <= optimum.coverage
         json.dumps(other.to_dict(trace=True), allow_nan=False)
+
+
+def test_on_a_pool_the_beam_judges_its_rules_by_the_whole_pool_and_nears_the_optimum():
+    pool, optimum = sample_pool(DISC, CENTRE), brute_force(DISC, CENTRE, 0.965)
+    anchor = find_anchor(DISC, CENTRE, distribution="around", beam=2, pool=pool)
+    rules = {each.id: each.rule for step in steps(anchor, Proposed) for each in step.candidates}
+    kept = [(rules[id], count) for step in steps(anchor, Kept) for id, count in step.kept.items()]
+    assert kept
+    assert all(pool.count(rule) == count for rule, count in kept)
+    assert anchor.certified
+    assert anchor.coverage >= 0.85 * optimum.coverage
 
 
 def test_greedy_fixes_one_feature_at_a_time():

@@ -55,6 +55,8 @@ PRESET_TAU = {"sine": 0.8}
 PRESET_BAND = {"diabetes": 50.0}
 #: Brute force on a plane counts about (cuts / 2)⁴ boxes.
 MOST_PLANE_CUTS = 60
+#: At the paper's 100 samples a pull, a close race takes more rounds than anyone would watch.
+TWO_ARM_BATCH = 200
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,7 @@ def run_search(subject: Subject, options: Options, search: str, features: tuple[
         shared_settings(subject, options, options.distribution(search)),
     )
     if search == "beam":
+        shared |= {} if options.batched else {"batch": TWO_ARM_BATCH}
         return find_anchor(
             *given, **shared, beam=options.beam, epsilon=options.epsilon, batched=options.batched
         )

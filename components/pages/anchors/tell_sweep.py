@@ -80,9 +80,9 @@ def _landmarks(cloud: Cloud, tau: float) -> dict[str, Mark]:
     marks: dict[str, Mark] = {}
     for name, box in boxes.items():
         x, y = float(cloud.precision[box]), float(cloud.coverage[box])
-        text, dy = ("most precise", 15) if name == "precise" else ("widest on target", -17)
+        text, dx, dy = ("most precise", 8, 17) if name == "precise" else ("widest on target", -10, 0)
         marks[f"{name}-ring"] = Dots([x], [y], 8, hollow=True, color=INK, z=6)
-        marks[f"{name}-name"] = Label(x, y, text, dy=dy, align="center", z=7)
+        marks[f"{name}-name"] = Label(x, y, text, dx, dy, "right", z=7)
     return marks
 
 
