@@ -20,6 +20,9 @@ class RecallingGame(HybridGame):
     `run.model_rows` counts what an estimator asks for all the same, so results equal a `HybridGame`'s.
     """
 
+    #: The scores of each coalition between none and all, once asked for. Shape (2^M − 2, B, classes).
+    _between: Floats | None
+
     def coalition_scores(self, coalition: Bools) -> Floats:
         """The model's scores for all classes on one coalition's hybrids, shape (B, classes)."""
         if coalition.all():
@@ -38,7 +41,7 @@ class RecallingGame(HybridGame):
 
     def _adopt(self, background: Background) -> None:
         super()._adopt(background)
-        self._between: Floats | None = None
+        self._between = None
 
     def _scores(self, rows: Ints, coalitions: Bools) -> Floats:
         if len(self.players) > MOST_RECALLED_PLAYERS:
