@@ -22,6 +22,8 @@ import whybox
 #: Coalitions a peer may evaluate, each against the whole background. The permutation explainer works in
 #: rounds of 2M + 1, so from "one round" up the numbers are rounded to those. Kernel's default is 2M + 2,048.
 LEVELS = {"tiny": 20, "one round": 0, "medium": 500, "large": 2000}
+#: Test rows explained, by width. A wide one costs most, and its many values make its error steadier.
+POINTS = {13: 3, 30: 3, 100: 2}
 #: Where time is compared: about the defaults of the permutation explainer and of Kernel.
 RACED = ("medium", "large")
 #: whybox's first budget in a race, in pairs of coalitions for each background row.
@@ -212,7 +214,7 @@ def main():
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     parser.add_argument("--features", nargs="+", type=int, choices=WIDTHS, default=WIDTHS)
     parser.add_argument("--budgets", nargs="+", choices=LEVELS, default=list(LEVELS))
-    parser.add_argument("--points", type=int, default=3, help="test rows explained in each case")
+    parser.add_argument("--points", type=int, help="test rows explained in each case; by default 2 or 3")
     parser.add_argument("--without-oddshap", action="store_true")
     options = parser.parse_args()
     levels = [level for level in LEVELS if level in options.budgets]
@@ -222,7 +224,8 @@ def main():
     for width in options.features:
         for kind in options.models:
             name, case = f"{kind}, {width}", make_case(kind, width)
-            truths, tree_seconds[name] = zip(*map(case.truth, case.points[: options.points]), strict=True)
+            points = case.points[: options.points or POINTS[width]]
+            truths, tree_seconds[name] = zip(*map(case.truth, points), strict=True)
             if width == min(WIDTHS):
                 gaps.append(enumeration_gaps(case))
             # Unmeasured: shap compiles on first use.
