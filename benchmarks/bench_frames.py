@@ -101,7 +101,7 @@ def main():
     parser.add_argument("--only", default="", help="the start of the addresses to measure, such as /lime")
     given = parser.parse_args()
     rates = {"dragging": [], "playback": []}
-    print("| View | Action | Frames/s | 95% of frames within, ms | Script, ms a drawn frame | Main thread, ms |")
+    print("| View | Action | Frames/s | 95% of frames, ms | Script, ms a drawn frame | Main thread, ms |")
     print("|---|---|--:|--:|--:|--:|")
     with running_app() as url, chromium() as browser:
         tab = Tab(browser, url)

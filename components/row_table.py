@@ -29,7 +29,9 @@ def row_table() -> Any:
                 [
                     html.Div(id="row-table-body", className="table-scroll"),
                     dmc.Group(
-                        [dmc.Pagination(id="row-page", total=1), go_to], justify="space-between", mt="md"
+                        [dmc.Pagination(id="row-page", total=1, withControls=False), go_to],
+                        justify="space-between",
+                        mt="md",
                     ),
                 ],
                 id="row-table",

@@ -63,7 +63,8 @@ class _Palette:
 
 def _codes(picture: Image.Image) -> NDArray[np.uint32]:
     """Each pixel's colour as one number."""
-    return np.asarray(picture.convert("RGBX")).view("<u4")[..., 0] & np.uint32(2**24 - 1)
+    codes: NDArray[np.uint32] = np.asarray(picture.convert("RGBX")).view("<u4")[..., 0]
+    return codes & np.uint32(2**24 - 1)
 
 
 def _colors(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:

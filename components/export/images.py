@@ -20,7 +20,7 @@ from ..pages.images.subject import (
     read_subject,
 )
 from ..query import Query
-from .methods import LIME_SUMMARY, SHAPLEY_SUMMARY
+from .methods import LIME_SUMMARY, SHAPLEY_COLUMNS, SHAPLEY_SUMMARY
 from .record import Numbers, finding_of
 from .script import Code
 from .sources import SUPPLY_MODEL
@@ -77,9 +77,7 @@ def _shap(numbers: Numbers, query: Query, subject: ImageSubject) -> None:
         result, title = results[index], f"Shapley values of {subject.name(index)}"
         numbers.script.add(f"{name} = by_class[{box}.classes[{index}]]")
         words = f"Compared with {result.background}."
-        numbers.report(
-            name, finding_of(title, result, SHAPLEY_SUMMARY, words, value="values", stderr="stderr")
-        )
+        numbers.report(name, finding_of(title, result, SHAPLEY_SUMMARY, words, **SHAPLEY_COLUMNS))
 
 
 def _lime(numbers: Numbers, query: Query, subject: ImageSubject) -> None:

@@ -46,6 +46,7 @@ SEARCHES: dict[str, Callable[..., Anchor]] = {
 }
 LIME_SUMMARY = "intercept r2 surrogate_value model_value kernel_width effective_samples"
 SHAPLEY_SUMMARY = "base_value prediction exact"
+SHAPLEY_COLUMNS = {"value": "values", "stderr": "stderr", "background stderr": "background_stderr"}
 
 
 def overview(numbers: Numbers, query: Query) -> None:
@@ -139,8 +140,7 @@ def _shapley(numbers: Numbers, result: ShapleyValues, background: Code | None) -
     }
     numbers.script.assign("shap", shapley_values, *BOX_AND_ROW, **settings, seed=result.seed)
     words = f"Shares of {result.quantity}, compared with {result.background.name}."
-    columns = {"value": "values", "stderr": "stderr", "background stderr": "background_stderr"}
-    numbers.report("shap", finding_of("Shapley values", result, SHAPLEY_SUMMARY, words, **columns))
+    numbers.report("shap", finding_of("Shapley values", result, SHAPLEY_SUMMARY, words, **SHAPLEY_COLUMNS))
 
 
 def _background(numbers: Numbers, subject: Subject, kind: str, detail: int) -> Code | None:

@@ -39,13 +39,14 @@ p, pre { margin: 0; white-space: pre-wrap; }
 </style>
 </head>
 <body>
-{% macro facts(values) %}<dl>{% for name, value in values.items() %}
-<div><dt>{{ name }}</dt><dd>{{ value | shown }}</dd></div>{% endfor %}</dl>{% endmacro %}
+{% macro facts(values, is_point=false) %}<dl>{% for name, value in values.items() %}
+<div><dt>{{ name if is_point else name.replace("_", " ") }}</dt><dd>{{ value | shown }}</dd></div>
+{% endfor %}</dl>{% endmacro %}
 <main>
 <h1>{{ numbers.page }}</h1>
 {{ facts(numbers.about) }}
 <section><img id="picture" alt="The stage and the results, as they were on screen"></section>
-{% if numbers.point %}<section><h2>The point</h2>{{ facts(numbers.point) }}</section>{% endif %}
+{% if numbers.point %}<section><h2>The point</h2>{{ facts(numbers.point, true) }}</section>{% endif %}
 {% for finding in numbers.findings.values() %}<section>
 <h2>{{ finding.title }}</h2>
 <p>{{ finding.words }}</p>

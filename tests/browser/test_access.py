@@ -34,10 +34,10 @@ def visit(tab, path):
     return tab.settle()
 
 
-def grave_findings(tab, **options):
+def grave_findings(tab, within=None, **options):
     # Timers run in order, so the one that gives scrolling boxes a tab stop has then run.
     tab.page.evaluate("new Promise((done) => setTimeout(done, 101))")
-    found = Axe().run(tab.page, options={"resultTypes": ["violations"], **options}).response["violations"]
+    found = Axe().run(tab.page, within, {"resultTypes": ["violations"], **options}).response["violations"]
     return [
         f"{tab.page.url} {each['id']}: {node['html'][:150]} {node['failureSummary']}"
         for each in found
@@ -74,6 +74,11 @@ def test_axe_finds_nothing_grave_on_a_light_laptop_or_a_dark_phone(new_tab):
             become(*screen)
             findings += check()
         screens.reverse()
+        if path == "/":
+            tab.page.click("[data-open]")
+            tab.page.wait_for_selector("#row-table-body table")
+            findings += grave_findings(tab, "[role=dialog]")
+            tab.page.keyboard.press("Escape")
     assert findings == []
 
 

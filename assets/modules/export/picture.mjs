@@ -37,7 +37,7 @@ function stack(svg, parts, left) {
     const scrolls = getComputedStyle(part).overflowX !== "visible";
     const [width, height] = scrolls ? [part.scrollWidth, part.scrollHeight] : [box.width, box.height];
     const shift = [left - box.x + part.scrollLeft, bottom + GAP - box.y + part.scrollTop];
-    trace(vector("g", svg, { transform: `translate(${shift.map(Math.round).join(" ")})` }), part, true);
+    trace(vector("g", svg, { transform: `translate(${shift.map(Math.round).join(" ")})` }), part, { whole: true });
     [right, bottom] = [Math.max(right, left + width), bottom + GAP + height];
   }
   return [right, bottom];
@@ -61,7 +61,7 @@ export async function picture({ withResults }) {
   vector("rect", svg, { width: "100%", height: "100%", fill: resolve("var(--card)") });
   const stage = stack(svg, [...parts, caption, document.querySelector(".middle > .summary")], MARGIN);
   caption.remove();
-  const results = withResults ? stack(svg, [...byId("results").children], stage[0] + MARGIN) : stage;
+  const results = withResults ? stack(svg, [...document.querySelectorAll("#results > *")], stage[0] + MARGIN) : stage;
   const [width, height] = [results[0], Math.max(stage[1], results[1])].map((end) => Math.ceil(end + MARGIN));
   for (const [name, value] of Object.entries({ width, height, viewBox: `0 0 ${width} ${height}` })) svg.setAttribute(name, value);
   return { text: new XMLSerializer().serializeToString(svg).replace(NOT_XML, "").toWellFormed(), width, height };

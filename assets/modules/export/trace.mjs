@@ -72,20 +72,40 @@ function write(parent, text, box, style) {
   }).textContent = text;
 }
 
-/** One run for each line that the browser broke the text into. */
-function traceText(parent, node) {
+/** A ::before that opens the line: an item's number, or a small box such as a switch. */
+function traceBefore(parent, node, box, own) {
+  const style = getComputedStyle(node, "::before");
+  if (style.display !== "inline-block") return;
+  const x = box.x + node.clientLeft + pixels(own.paddingLeft) + pixels(own.textIndent);
+  if (style.content.startsWith("counter(")) {
+    const number = [...node.parentElement.children].indexOf(node) + 1;
+    write(parent, `${number}`, { x, y: box.y + pixels(own.paddingTop), height: pixels(style.height) }, style);
+  } else if (style.content === '""') {
+    const [width, height] = [pixels(style.width), pixels(style.height)];
+    traceBox(parent, { x, y: box.y + (box.height - height) / 2, width, height }, style);
+  }
+}
+
+/** One run for each line that the browser broke the text into. It ends in an ellipsis at `limit`. */
+function traceText(parent, node, limit) {
   const [range, lines] = [document.createRange(), []];
+  let cut = null;
   for (const { index: start, 0: letter } of node.data.matchAll(/\S/gu)) {
     const end = start + letter.length;
     range.setStart(node, start);
     range.setEnd(node, end);
     const [box, line] = [range.getClientRects()[0], lines.at(-1)];
     if (!box) continue;
+    if (box.right > limit) {
+      cut = line && { ...line, x: line.right };
+      break;
+    }
     if (Math.abs(line?.y - box.y) < 1) Object.assign(line, { end, x: Math.min(line.x, box.x), right: Math.max(line.right, box.right) });
     else lines.push({ start, end, x: box.x, y: box.y, right: box.right, height: box.height });
   }
   const style = getComputedStyle(node.parentElement);
   for (const line of lines) write(parent, node.data.slice(line.start, line.end), { ...line, width: line.right - line.x }, style);
+  if (cut) write(parent, "…", cut, style);
 }
 
 function traceSvg(parent, node, box) {
@@ -120,8 +140,8 @@ function traceInput(parent, node, box, style) {
 const layerOf = (node) => (node instanceof Element && Number(getComputedStyle(node).zIndex)) || 0;
 
 /** Add `node` to `parent`. If `whole`, what it would need scrolling to show is shown too. */
-export function trace(parent, node, whole = false) {
-  if (node instanceof Text) return traceText(parent, node);
+export function trace(parent, node, { whole = false, limit = Infinity }) {
+  if (node instanceof Text) return traceText(parent, node, limit);
   if (!(node instanceof Element)) return;
   const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
   if (style.display !== "contents" && !node.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return;
@@ -135,6 +155,10 @@ export function trace(parent, node, whole = false) {
   }
   if (!whole && style.overflowX !== "visible") parent = clipped(parent, "rect", outline(box, style));
   if (node.matches("input[type=text], input:not([type])")) return traceInput(parent, node, box, style);
-  for (const child of [...node.childNodes].sort((a, b) => layerOf(a) - layerOf(b))) trace(parent, child);
+  if (style.textOverflow === "ellipsis" && node.scrollWidth > node.clientWidth) {
+    limit = box.right - pixels(style.paddingRight) - pixels(style.fontSize);
+  }
+  traceBefore(parent, node, box, style);
+  for (const child of [...node.childNodes].sort((a, b) => layerOf(a) - layerOf(b))) trace(parent, child, { limit });
   traceAfter(parent, node, box);
 }
