@@ -19,6 +19,7 @@ from .view import digest
 
 def register_views(app: Dash) -> None:
     pages = {page.path: page for page in PAGES}
+    server: flask.Flask = app.server
 
     @app.callback(Output("view-response", "data"), Input("view-request", "data"), prevent_initial_call=True)
     def serve_view(request: dict[str, Any]) -> Any:
@@ -39,7 +40,7 @@ def register_views(app: Dash) -> None:
         # As one string, which Dash passes on without walking through it.
         return orjson.dumps(response).decode()
 
-    @app.server.after_request
+    @server.after_request
     def start_early(response: flask.Response) -> flask.Response:
         """The browser takes a second or two to start the app. The view can be ready by then."""
         request = flask.request

@@ -15,22 +15,23 @@ _zipping = threading.Lock()
 
 
 def register_scripts(app: Dash) -> None:
+    server: flask.Flask = app.server
     prefix = app.config.routes_pathname_prefix
     # What is left to Flask-Compress is new with each request, so speed matters more than size.
-    app.server.config.update(COMPRESS_LEVEL=1)
+    server.config.update(COMPRESS_LEVEL=1)
 
-    @app.server.get(prefix + PLOTLY_PATH.lstrip("/"))
+    @server.get(prefix + PLOTLY_PATH.lstrip("/"))
     def plotly_script() -> flask.Response:
         script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
         headers = {"Cache-Control": "max-age=31536000, immutable"}
         return flask.Response(script, mimetype="text/javascript", headers=headers)
 
     # Registered after Flask-Compress, so that it runs before it.
-    @app.server.after_request
+    @server.after_request
     def compress_once(response: flask.Response) -> flask.Response:
         request = flask.request
         is_library = request.path.startswith((f"{prefix}_dash-component-suites/", f"{prefix}plotly-"))
-        if is_library and response.status_code == 200 and "gzip" in request.accept_encodings:
+        if is_library and response.status_code == 200 and request.accept_encodings["gzip"]:
             with _zipping:
                 response.set_data(_zipped(response.get_data()))
             response.content_encoding = "gzip"

@@ -38,9 +38,10 @@ class Feature:
         if content == "integer":
             return cls(name, "integer")
         if content in ("floating", "mixed-integer-float", "decimal"):
-            values = column.dropna().to_numpy(dtype=float)
+            values = column.to_numpy(dtype=float, na_value=np.nan)
             # One blank makes pandas store whole numbers as floats, and an array has one dtype for all.
-            return cls(name, "integer" if (values == np.round(values)).all() else "numeric")
+            is_whole = np.array_equal(values, np.round(values), equal_nan=True)
+            return cls(name, "integer" if is_whole else "numeric")
         return cls(name, "category").admitting(column)
 
     def admitting(self, column: "pd.Series[Any]") -> "Feature":
