@@ -18,7 +18,7 @@ KEYS = {
     ("A",): "Bring the algorithm to the top of the results",
     ("F",): "Full screen",
     ("Esc",): "Stop presenting",
-    ("?",): "This list",
+    ("?",): "Show or hide this list",
 }
 
 

@@ -28,6 +28,8 @@ const KEYS = {
 };
 
 function actionFor({ key, target }) {
+  // Esc would leave full screen too.
+  if (key === "?" && byId("keys").open) return presenterButtons["close-keys"];
   if (target.closest("dialog, [role=dialog], [role=menu]") || target.matches("[data-expanded]")) return null;
   // A clicker works wherever the focus is.
   if (target.matches(TYPED_IN) && !key.startsWith("Page")) return null;

@@ -178,16 +178,18 @@ def _images(query: Query) -> Facts:
     results = image_shap.explain(subject, plan, tuple(subject.shown_classes))
     result = results[image_subject.read_class(query, subject, image_subject.CLASS, subject.predicted)]
     rival = results.get(image_subject.read_class(query, subject, image_subject.VERSUS, -1))
-    signs = [(result, 1), *[(rival, -1)] * (rival not in (None, result))]
-    values = sum(sign * each.values.to_numpy() for each, sign in signs)
+    values, base, prediction = result.values.to_numpy(), result.base_value, result.prediction
+    if rival is not None and rival is not result:
+        values = values - rival.values.to_numpy()
+        base, prediction = base - rival.base_value, prediction - rival.prediction
     picture = np.atleast_3d(subject.box.layout.picture(subject.image.ravel())).max(axis=2)
     inked = np.bincount(result.segments.labels.ravel(), (picture > picture.min()).ravel()) > 0
     write = Digits(2).plain
     return facts | {
         "players": len(values),
         "coalitions": _coalitions(len(values)),
-        "base": Shown(sum(sign * each.base_value for each, sign in signs), write),
-        "prediction": Shown(sum(sign * each.prediction for each, sign in signs), write),
+        "base": Shown(base, write),
+        "prediction": Shown(prediction, write),
         "blank_share": _share(np.abs(values[~inked]).sum() / (np.abs(values).sum() or 1)),
         "model_rows": result.model_rows,
     }

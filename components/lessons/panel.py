@@ -104,6 +104,7 @@ def _question(place: Place, question: Question) -> list[Any]:
 
 def _task(place: Place, task: Task) -> list[Any]:
     again = go("Start again", place.address(), id="lesson-reset") if place.is_changed else None
+    words: list[Any]
     if not place.is_on_task(task):
         state, words = "open", ["This task is about the step's own page, model and point."]
     elif unmet := next((need for need in task.needs if not place.holds(need.check)), None):

@@ -76,7 +76,7 @@ def test_presenting_by_keys(new_tab):
         expect(page.locator("#play")).to_have_text(word)
     page.keyboard.press("?")
     expect(page.get_by_role("dialog", name="Keys while presenting")).to_be_visible()
-    page.click("#close-keys")
+    page.keyboard.press("?")
 
     # The enlarged point follows the pointer, and does not keep the arrow keys afterwards.
     x, y = tab.centre("point")
