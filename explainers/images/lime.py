@@ -2,20 +2,18 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, require_number
-from ..lime import trust
+from ..lime.findings import LimeFindings, findings_of
 from ..lime.neighbourhood import Neighbourhood
 from ..lime.settings import MAX_SAMPLES, MIN_SAMPLES, FitSettings, KernelWidth
 from ..lime.sobol import scrambled_points
-from ..lime.surrogate import Z95, Surrogate, fit_surrogate
+from ..lime.surrogate import Z95, fit_surrogate
 from ..lime.table import MAX_FEATURES, MAX_VALUES
-from ..lime.trace import trace_of
 from ..progress import report
 from ..result import INTERNAL
 from .box import ImageBox
@@ -37,29 +35,15 @@ class ImageLimeSettings(FitSettings):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ImageLime(ImageExplanation):
-    """A linear surrogate over which patches are on. Each Series is by patch."""
+class ImageLime(ImageExplanation, LimeFindings):
+    """A linear surrogate over which patches are on. Each Series is by patch.
 
-    method: ClassVar[str] = "lime"
+    A weight is what the output gains when a patch is on: exactly 0 if the patch is the same as the fill.
+    """
 
     settings: ImageLimeSettings
-    #: What the output gains when a patch is on. Exactly 0 for a patch that is the same as the fill.
-    weights: "pd.Series[float]"
-    stderr: "pd.Series[float]"
-    #: 1 is the strongest. Weights that their intervals cannot tell apart share a rank.
-    ranks: "pd.Series[int]"
-    intercept: float
-    #: Weighted R² on samples left out of the fit.
-    r2: float
-    surrogate_value: float
-    model_value: float
-    kernel_width: float
-    effective_samples: float
-    caveats: tuple[str, ...]
-
     fill: Pixels = field(metadata=INTERNAL)
     neighbourhood: Neighbourhood = field(metadata=INTERNAL)
-    surrogate: Surrogate = field(metadata=INTERNAL)
 
     @property
     def heatmap(self) -> Floats:
@@ -74,9 +58,7 @@ class ImageLime(ImageExplanation):
     def __repr__(self) -> str:
         return "\n".join(
             [
-                f"LIME for {self.target}: model {self.model_value:.3g}, surrogate "
-                f"{self.surrogate_value:.3g}, held-out R² {self.r2:.2f}",
-                *self.caveats,
+                *self._headlines(),
                 *strongest_lines(self.segments.names, self.weights.to_numpy(), Z95 * self.stderr.to_numpy()),
             ]
         )
@@ -130,24 +112,12 @@ def image_lime(
         block_ends=block_ends,
         default_width=KERNEL_WIDTH,
     )
-    surrogate = fit_surrogate(near, settings, path=True)
-    names = pd.Index(patchwork.segments.names)
     return ImageLime(
         **patchwork.record(seed),
+        **findings_of(near, fit_surrogate(near, settings, path=True), patchwork.segments.names),
         target=explained,
-        trace=trace_of(near, surrogate),
         settings=settings,
-        weights=pd.Series(surrogate.weights, names, name="weight"),
-        stderr=pd.Series(surrogate.stderr, names, name="stderr"),
-        ranks=pd.Series(trust.ranks(surrogate.weights, surrogate.stderr), names, name="rank"),
-        intercept=surrogate.intercept,
-        r2=surrogate.r2,
-        surrogate_value=float(surrogate.predict(near.origin)),
         model_value=explained.value,
-        kernel_width=surrogate.width,
-        effective_samples=surrogate.effective_samples,
-        caveats=trust.caveats(near, surrogate),
         fill=under,
         neighbourhood=near,
-        surrogate=surrogate,
     )

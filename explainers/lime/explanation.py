@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,53 +11,29 @@ from ..arrays import Floats, Row, Table
 from ..blackbox import BlackBox, Target, also_for_images
 from ..errors import InputError, require_choice, require_number
 from ..progress import report
-from ..result import INTERNAL, Explanation
+from ..result import INTERNAL
 from ..schema import Schema
-from . import trust
+from .findings import LimeFindings, findings_of
 from .settings import FitSettings, KernelWidth, LimeSettings, Sampler, Spread, Units
-from .surrogate import Z95, Surrogate, fit_surrogate
+from .surrogate import Z95, fit_surrogate
 from .table import TableNeighbourhood, require_affordable, sample_around
-from .trace import trace_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class LimeExplanation(Explanation):
-    """A linear surrogate of the model near one point. Every Series is by feature, in the table's order."""
+class LimeExplanation(LimeFindings):
+    """A linear surrogate of the model near one point. Every Series is by feature, in the table's order.
 
-    method: ClassVar[str] = "lime"
+    A number's weight is per standard deviation; a category's or bin's is the effect of being in it.
+    """
 
     settings: LimeSettings
-    #: Per standard deviation of a number; for a category or bin, the effect of being as at the point.
-    weights: "pd.Series[float]"
-    #: weight ± 1.96 × stderr is a 95% interval for the mean weight over all seeds.
-    stderr: "pd.Series[float]"
     #: Per raw unit; NaN for a category or bin.
     raw_weights: "pd.Series[float]"
     #: What each weight is the weight of, such as "age" or "28 < age ≤ 37".
     terms: "pd.Series[str]"
-    #: 1 is the strongest. Weights that their intervals cannot tell apart share a rank.
-    ranks: "pd.Series[int]"
-    intercept: float
-    #: Weighted R² on samples left out of the fit.
-    r2: float
-    #: The surrogate's value at the point, and the model's (0 or 1 with hard labels).
-    surrogate_value: float
-    model_value: float
-    kernel_width: float
-    effective_samples: float
-    #: Reasons to doubt the weights, in words.
-    caveats: tuple[str, ...]
 
     neighbourhood: TableNeighbourhood = field(metadata=INTERNAL)
-    surrogate: Surrogate = field(metadata=INTERNAL)
     schema: Schema = field(metadata=INTERNAL)
-
-    @property
-    def intervals(self) -> pd.DataFrame:
-        """95% intervals, as columns `low` and `high`."""
-        return pd.DataFrame(
-            {"low": self.weights - Z95 * self.stderr, "high": self.weights + Z95 * self.stderr}
-        )
 
     def predict(self, rows: Table | Row) -> Floats:
         """The surrogate's answer for any rows. A blank number counts as the point's own value."""
@@ -75,9 +51,7 @@ class LimeExplanation(Explanation):
         tied = self.ranks.duplicated(keep=False) & (self.weights != 0)
         pad = max(len(self.terms[name]) for name in strongest)
         lines = [
-            f"LIME for {self.target}: model {self.model_value:.3g}, surrogate {self.surrogate_value:.3g}, "
-            f"held-out R² {self.r2:.2f}",
-            *self.caveats,
+            *self._headlines(),
             *(
                 f"  {self.terms[name]:<{pad}}  {self.weights[name]:+.3g} ± {Z95 * self.stderr[name]:.2g}"
                 + (f"  (tied at rank {self.ranks[name]})" if tied[name] else "")
@@ -157,21 +131,10 @@ def _hard_label(box: BlackBox, x: Floats, target: Target, asked: Hashable | None
 def _findings(near: TableNeighbourhood, settings: LimeSettings, point: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of an explanation that depend on the fit."""
     surrogate = fit_surrogate(near, settings, path=True)
-    names = pd.Index(list(point))
-    weights, stderr = surrogate.weights * near.per_sd, surrogate.stderr * near.per_sd
-    return {
+    found = findings_of(near, surrogate, point, near.per_sd)
+    names = found["weights"].index
+    return found | {
         "settings": settings,
-        "weights": pd.Series(weights, names, name="weight"),
-        "stderr": pd.Series(stderr, names, name="stderr"),
         "raw_weights": pd.Series(surrogate.weights * near.per_raw_unit, names, name="raw weight"),
         "terms": pd.Series([term.label for term in near.terms], names, name="term"),
-        "ranks": pd.Series(trust.ranks(weights, stderr), names, name="rank"),
-        "intercept": surrogate.intercept,
-        "r2": surrogate.r2,
-        "surrogate_value": float(surrogate.predict(near.origin)),
-        "kernel_width": surrogate.width,
-        "effective_samples": surrogate.effective_samples,
-        "caveats": trust.caveats(near, surrogate),
-        "surrogate": surrogate,
-        "trace": trace_of(near, surrogate),
     }
