@@ -77,8 +77,8 @@ def test_a_sampled_background_leaves_out_the_image_and_states_its_error():
         assert result.background == "a sample of 5 of the 12 images"
         assert (result.fills != image.ravel()).any(axis=1).all()
     by_fill = slopes[0].ravel() * (image.ravel() - result.fills)
-    np.testing.assert_allclose(result.values, by_fill.mean(axis=0), atol=0.01)
-    np.testing.assert_allclose(result.background_stderr, sem(by_fill) * np.sqrt(7 / 12), atol=0.01)
+    np.testing.assert_allclose(result.values, by_fill.mean(axis=0), atol=1e-9)
+    np.testing.assert_allclose(result.background_stderr, sem(by_fill) * np.sqrt(7 / 12), atol=1e-7)
 
 
 @pytest.mark.parametrize("estimator", ["paired", "kernel"])
