@@ -38,7 +38,7 @@ def rule_sentence(rule: Rule, outcome: Outcome) -> list[str | tuple[str, str]]:
 def anchor_sentence(anchor: Anchor) -> Text:
     """The whole result in one sentence, for `View.text`."""
     numbers = (
-        f" {percent(anchor.precision)} of the time. That covers {percent(anchor.coverage)} of the rows. "
+        f", {percent(anchor.precision)} of the time. That covers {percent(anchor.coverage)} of the rows. "
     )
     return [*rule_sentence(anchor.rule, anchor.outcome), numbers, *verdict(anchor)]
 
