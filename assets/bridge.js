@@ -5,7 +5,6 @@
   window.dash_clientside = Object.assign(window.dash_clientside ?? {}, {
     whybox: {
       opened: (page) => pass("opened", page) ?? window.dash_clientside.no_update,
-      received: (response) => pass("received", response),
       controlled: () => pass("controlled", window.dash_clientside.callback_context.inputs_list[0]),
     },
   });

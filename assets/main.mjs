@@ -1,8 +1,8 @@
 import { controlled } from "./modules/controls.mjs";
-import { opened, received } from "./modules/session.mjs";
+import { opened } from "./modules/session.mjs";
 import "./modules/clicks.mjs";
 import "./modules/keys.mjs";
 import "./modules/lesson.mjs";
 import "./modules/tooltip.mjs";
 
-window.whyboxLoaded({ opened, received, controlled });
+window.whyboxLoaded({ opened, controlled });

@@ -64,33 +64,23 @@ class Browser:
         for path in [*files, "/_dash-layout", "/_dash-dependencies"]:
             self.fetch(path)
 
-    def call(self, output, outputs, source, values):
-        inputs = [{"id": source, "property": name, "value": value} for name, value in values.items()]
-        changed = [f"{source}.{name}" for name in values]
-        payload = {"output": output, "outputs": outputs, "inputs": inputs, "changedPropIds": changed}
-        return orjson.loads(self.fetch("/_dash-update-component", payload))["response"]
-
     def turn_to(self, path):
-        outputs = [
-            {"id": "_pages_content", "property": "children"},
-            {"id": "_pages_store", "property": "data"},
-        ]
         place = {"pathname": path, "search": ""}
-        self.call(".._pages_content.children..._pages_store.data..", outputs, "_pages_location", place)
+        callback = {
+            "output": ".._pages_content.children..._pages_store.data..",
+            "outputs": [
+                {"id": "_pages_content", "property": "children"},
+                {"id": "_pages_store", "property": "data"},
+            ],
+            "inputs": [{"id": "_pages_location", "property": name, "value": place[name]} for name in place],
+        }
+        self.fetch("/_dash-update-component", callback)
 
     def view(self, path, search):
         """The digests of the whole view by piece, or None if the server is busy or fails."""
         while True:
-            request = {
-                "viewer": self.name,
-                "ticket": 1,
-                "path": path,
-                "search": search,
-                "have": list(self.held),
-            }
-            output = {"id": "view-response", "property": "data"}
-            answer = self.call("view-response.data", output, "view-request", {"data": request})
-            answer = orjson.loads(answer["view-response"]["data"])
+            request = {"viewer": self.name, "path": path, "search": search, "have": list(self.held)}
+            answer = orjson.loads(self.fetch("/view", request))
             self.held |= answer["bodies"]
             if answer["state"] != "working":
                 self.held = {digest: self.held[digest] for digest in answer["digests"].values()}

@@ -9,7 +9,7 @@ from dash import Dash, dcc
 
 from ..datasets.image_scenario import ImageScenario
 from ..datasets.scenario import Scenario
-from .delivery import register_views
+from .delivery import VIEW_PATH, register_views
 from .export import register_export
 from .hosts import LOOPBACK_NAMES, guard_hosts
 from .jobs import Jobs
@@ -68,7 +68,7 @@ def create_app(
         guard_hosts(app.server, trusted_hosts, any_address)
     register_scripts(app)
     for page in PAGES:
-        _register_page(page, plotly_url)
+        _register_page(page, plotly_url, app.get_relative_path(VIEW_PATH))
     dash.register_page("not_found_404", path="/404", title="whybox", layout=not_found)
     app.layout = shell(PAGES)
     memory, turns = MemoryStore(), Turns()
@@ -86,9 +86,9 @@ def create_app(
     return app
 
 
-def _register_page(page: Page, plotly_url: str) -> None:
+def _register_page(page: Page, plotly_url: str, views_url: str) -> None:
     def layout(**query: str) -> list[Any]:
-        opened = {"path": page.path, "scopes": SCOPES, "plotly": plotly_url}
+        opened = {"path": page.path, "scopes": SCOPES, "plotly": plotly_url, "views": views_url}
         # The key makes React build each page afresh, without what the browser's code drew in the last.
         return [
             dash.html.Div(page.layout(), key=page.path, id=f"page-{page.path}"),

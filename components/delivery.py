@@ -1,8 +1,5 @@
 """Takes a page's view from its job to the browser."""
 
-from typing import Any
-
-import dash
 import flask
 import orjson
 from dash import ALL, ClientsideFunction, Dash, Input, Output
@@ -16,29 +13,27 @@ from .query import Query
 from .store import code_version
 from .view import digest
 
+VIEW_PATH = "/view"
+
 
 def register_views(app: Dash) -> None:
     pages = {page.path: page for page in PAGES}
     server: flask.Flask = app.server
 
-    @app.callback(Output("view-response", "data"), Input("view-request", "data"), prevent_initial_call=True)
-    def serve_view(request: dict[str, Any]) -> Any:
-        visitor = current_visitor()
-        if request.get("cancel"):
-            jobs_for(visitor).leave(request["viewer"])
-            return dash.no_update
-        status = _poll(pages[request["path"]], Query(request["search"], visitor), request["viewer"])
-        held = set(request["have"])
-        response = {
-            "ticket": request["ticket"],
-            "state": status.state,
-            "done": status.done,
-            "doing": status.doing,
-            "digests": {name: key for name, (key, _) in status.pieces.items()},
-            "bodies": {key: body.decode() for key, body in status.pieces.values() if key not in held},
-        }
-        # As one string, which Dash passes on without walking through it.
-        return orjson.dumps(response).decode()
+    # Not a Dash callback, whose trip through React's store would cost a drag its frames.
+    @server.post(f"{app.config.routes_pathname_prefix}{VIEW_PATH[1:]}")
+    def serve_view() -> flask.Response:
+        # JSON only, which another site's page cannot send.
+        match flask.request.get_json():
+            case {"viewer": str(viewer), "cancel": True}:
+                jobs_for(current_visitor()).leave(viewer)
+                return flask.Response(status=204)
+            case {"viewer": str(viewer), "path": str(path), "search": str(search), "have": list(have)}:
+                page = pages.get(path) or flask.abort(404)
+                status = _poll(page, Query(search, current_visitor()), viewer)
+                return flask.Response(_news(status, set(map(str, have))), mimetype="application/json")
+            case _:
+                return flask.Response("That is not a request for a view.", 400, mimetype="text/plain")
 
     @server.after_request
     def start_early(response: flask.Response) -> flask.Response:
@@ -54,11 +49,8 @@ def register_views(app: Dash) -> None:
     app.clientside_callback(
         ClientsideFunction("whybox", "opened"), Output("page", "clear_data"), Input("page", "data")
     )
-    for function, source in {
-        "received": Input("view-response", "data"),
-        "controlled": Input({"param": ALL, "key": ALL, "mode": ALL}, "value"),
-    }.items():
-        app.clientside_callback(ClientsideFunction("whybox", function), source)
+    controls = Input({"param": ALL, "key": ALL, "mode": ALL}, "value")
+    app.clientside_callback(ClientsideFunction("whybox", "controlled"), controls)
 
 
 def jobs_for(visitor: Visitor) -> Jobs:
@@ -71,6 +63,19 @@ def request_key(path: str, query: Query) -> str:
     """Equal for requests with the same answer, and never for two browsers that have uploads."""
     asked = [code_version(), path, sorted(query.values.items()), query.visitor.fingerprint()]
     return digest(orjson.dumps([*asked, lessons_version(path, query)]))
+
+
+def _news(status: Status, held: set[str]) -> bytes:
+    """Every piece's digest, and the JSON of those that the browser lacks."""
+    return orjson.dumps(
+        {
+            "state": status.state,
+            "done": status.done,
+            "doing": status.doing,
+            "digests": {name: key for name, (key, _) in status.pieces.items()},
+            "bodies": {key: body.decode() for key, body in status.pieces.values() if key not in held},
+        }
+    )
 
 
 def _poll(page: Page, query: Query, viewer: str, patience: float = 0.4) -> Status:

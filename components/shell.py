@@ -1,11 +1,11 @@
-"""What surrounds every page: the theme, the navigation and the stores that the browser's code talks to."""
+"""What surrounds every page: the theme, the navigation and the header's buttons."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import dash
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 
 from .export import export_menu
 from .page import Page
@@ -28,9 +28,8 @@ def shell(pages: Sequence[Page]) -> Any:
             html.Div([copy_link, export_menu(), present, scheme], className="header-actions"),
         ]
     )
-    stores = [dcc.Store(id="view-request"), dcc.Store(id="view-response")]
     return dmc.MantineProvider(
-        [header, html.Main(dash.page_container), row_table(), *presenter_parts(), *stores],
+        [header, html.Main(dash.page_container), row_table(), *presenter_parts()],
         theme=MANTINE_THEME,
         defaultColorScheme="auto",
     )

@@ -11,7 +11,8 @@ import { clearLive } from "./scene.mjs";
 import { search, setScopes } from "./url.mjs";
 
 const SLOW_MS = 700;
-const SILENCE_MS = 5000;
+const SILENCE_MS = 20000;
+const RETRY_MS = 1000;
 const BUSY_MS = 4000;
 
 const viewer = crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -23,7 +24,8 @@ let slowTimer, retryTimer;
 
 const setState = (state) => (document.body.dataset.state = state);
 const isWaiting = () => ["working", "quiet"].includes(document.body.dataset.state);
-const send = (data) => dash_clientside.set_props("view-request", { data: { viewer, ticket: ++ticket, ...data } });
+const post = (data, signal) =>
+  fetch(page.views, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ viewer, ...data }), signal });
 
 function say(text, done = null) {
   const [words, bar] = [byId("progress-text"), byId("progress-bar")];
@@ -33,13 +35,15 @@ function say(text, done = null) {
   else bar.value = done;
 }
 
-function poll() {
-  send({ path: page.path, search: asked, have: heldDigests() });
-  clearTimeout(retryTimer);
-  retryTimer = setTimeout(() => {
-    say("The server is not answering. Still trying…");
-    poll();
-  }, SILENCE_MS);
+async function poll() {
+  const mine = ++ticket;
+  const response = await post({ path: page.path, search: asked, have: heldDigests() }, AbortSignal.timeout(SILENCE_MS))
+    .then((answer) => (answer.ok ? answer.json() : null))
+    .catch(() => null);
+  if (mine !== ticket) return;
+  if (response) return show(response, mine);
+  say("The server is not answering. Still trying…");
+  retryTimer = setTimeout(poll, RETRY_MS);
 }
 
 function stopWaiting(state) {
@@ -60,7 +64,8 @@ export function request({ quiet = false, gentle = false } = {}) {
 }
 
 export function cancel() {
-  send({ cancel: true });
+  ticket++;
+  post({ cancel: true }).catch(() => null);
   stopWaiting("stopped");
   say("Cancelled.");
 }
@@ -84,9 +89,7 @@ export function opened(details) {
   request();
 }
 
-export async function received(text) {
-  const response = text && JSON.parse(text);
-  if (response?.ticket !== ticket) return;
+async function show(response, mine) {
   const whole = response.state === "done";
   accept(response, whole);
   fillSlots();
@@ -107,7 +110,7 @@ export async function received(text) {
   loadStory();
   paintSoon();
   await runTools();
-  if (response.ticket !== ticket) return;
+  if (mine !== ticket) return;
   stopWaiting("ready");
   emit("view");
   if (asked !== search()) request({ quiet: true });

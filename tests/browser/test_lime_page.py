@@ -38,7 +38,7 @@ def assert_shows(tab, result):
 
 
 def requests(tab):
-    return sum("_dash-update" in url for url in tab.requests)
+    return sum(url.endswith("/view") for url in tab.requests)
 
 
 def test_blobs_opens_with_the_courses_run_and_the_player_walks_through_it(tab):
@@ -77,11 +77,11 @@ def test_the_fit_follows_the_ring_with_no_request_and_the_slider_typing_and_keys
     # Let go with the server held back: the browser's last picture must be the one that Python then sends.
     looks = [("samples", "size"), ("samples", "shade"), ("boundary", "x"), ("boundary", "y")]
     held = []
-    tab.page.route("**/_dash-update-component", lambda route: held.append(route))
+    tab.page.route("**/view", lambda route: held.append(route))
     tab.page.mouse.up()
     tab.frames()
     live = [mark(tab, *look) for look in looks]
-    tab.page.unroute("**/_dash-update-component")
+    tab.page.unroute("**/view")
     tab.page.reload()
     tab.settle()
     assert float(tab.query["kernel"]) == zoom

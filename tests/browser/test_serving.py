@@ -1,6 +1,5 @@
 """The app under gunicorn and a prefix, through a restart, and when it is stopped or overloaded."""
 
-import json
 import signal
 import subprocess
 import urllib.error
@@ -44,17 +43,9 @@ def test_gunicorn_workers_behind_a_prefix_serve_jobs_and_uploads(new_tab, tmp_pa
 
 def ask(requests, url, search):
     """The JSON of each piece of the overview, over a connection of its own."""
-    request = {"viewer": "test", "ticket": 1, "path": "/", "search": search, "have": []}
-    payload = {
-        "output": "view-response.data",
-        "outputs": {"id": "view-response", "property": "data"},
-        "inputs": [{"id": "view-request", "property": "data", "value": request}],
-    }
+    request = {"viewer": "test", "path": "/", "search": search, "have": []}
     while True:
-        response = requests.post(
-            f"{url}/_dash-update-component", data=payload, headers={"Connection": "close"}
-        )
-        answer = json.loads(response.json()["response"]["view-response"]["data"])
+        answer = requests.post(f"{url}/view", data=request, headers={"Connection": "close"}).json()
         if answer["state"] != "working":
             return {name: answer["bodies"][digest] for name, digest in answer["digests"].items()}
 
@@ -71,24 +62,20 @@ def test_ctrl_c_ends_a_busy_server_and_the_open_tab_carries_on_with_the_next(new
         assert process.wait(10) in (0, 130)
     tab.page.get_by_role("textbox", name="Dataset").click()
     tab.page.get_by_role("option", name="Iris").click()
-    tab.page.get_by_role("tab", name="Be the user").or_(tab.page.get_by_text("Be the user")).click()
+    tab.page.get_by_text("Be the user").click()
     with serving([*APP, "--port", port]):
         assert "petal" in tab.settle().text("stage-cover")
         tab.page.close()
     # The browser itself reports each request that found no server.
-    tab.faults[:] = [fault for fault in tab.faults if "ERR_" not in fault and "did not respond" not in fault]
+    tab.faults[:] = [fault for fault in tab.faults if "ERR_" not in fault]
 
 
 def test_a_busy_server_is_said_and_asked_again(tab):
     tab.open("/?dataset=circles")
 
-    def refuse(route):
-        ticket = route.request.post_data_json["inputs"][0]["value"]["ticket"]
-        busy = json.dumps({"ticket": ticket, "state": "busy", "digests": {}, "bodies": {}})
-        route.fulfill(json={"multi": True, "response": {"view-response": {"data": busy}}})
-
+    busy = {"state": "busy", "digests": {}, "bodies": {}}
     tab.page.clock.install()
-    tab.page.route("**/_dash-update-component*", refuse, times=1)
+    tab.page.route("**/view", lambda route: route.fulfill(json=busy), times=1)
     tab.page.get_by_role("button", name="Random").click()
     tab.page.get_by_text("The server is busy").wait_for()
     tab.page.clock.fast_forward(8000)

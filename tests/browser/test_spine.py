@@ -117,11 +117,11 @@ def test_a_malformed_link_gets_messages_and_a_usable_page(tab):
 def test_slow_work_can_be_cancelled_and_taken_up_again(tab):
     tab.open("/?dataset=moons")
     held = []
-    tab.page.route("**/_dash-update-component*", lambda route: held.append(route))
+    tab.page.route("**/view", lambda route: held.append(route))
     tab.page.get_by_role("button", name="Random").click()
     tab.page.click("#cancel")
     assert tab.text("progress-text") == "Cancelled."
-    tab.page.unroute("**/_dash-update-component*")
+    tab.page.unroute("**/view")
     tab.page.click("#retry")
     assert f"Row {int(tab.query['row']):,} " in tab.settle().text("point-choice")
 

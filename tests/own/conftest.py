@@ -32,16 +32,9 @@ class Visit:
     def view(self, path, **params):
         """The pieces by name, each as its JSON."""
         texts = {name: json.dumps(each) if isinstance(each, dict) else each for name, each in params.items()}
-        request = {"viewer": self.viewer, "ticket": 1, "path": path, "search": urlencode(texts), "have": []}
-        call = {
-            "output": "view-response.data",
-            "outputs": {"id": "view-response", "property": "data"},
-            "inputs": [{"id": "view-request", "property": "data", "value": request}],
-        }
+        request = {"viewer": self.viewer, "path": path, "search": urlencode(texts), "have": []}
         while True:
-            answer = json.loads(
-                self.post("/_dash-update-component", call)["response"]["view-response"]["data"]
-            )
+            answer = self.post("/view", request)
             if answer["state"] != "working":
                 assert answer["state"] == "done", answer["doing"]
                 return {name: answer["bodies"][digest] for name, digest in answer["digests"].items()}
