@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint types browser
+.PHONY: run test lint types debian-chromium
 
 run: .venv/.app
 	$(BIN)/python app.py $(ARGS)
 
-test: lint types browser
-	$(BIN)/pytest -q
+# Two test processes with one maths thread each: more threads only spin.
+test:
+	$(MAKE) -j2 debian-chromium lint types
+	@command -v chromium >/dev/null || $(BIN)/playwright install chromium
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -19,18 +22,17 @@ types: .venv/.dev
 	cd .venv/typed && ../bin/mypy --config-file whybox/pyproject.toml -p whybox
 
 # A Chromium on PATH is used as it is. Otherwise root takes Debian's, and anyone else Playwright's.
-browser: .venv/.dev
-	@command -v chromium >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && apt-get install -y -qq chromium; } \
-	|| $(BIN)/playwright install chromium
+debian-chromium:
+	@command -v chromium >/dev/null || [ "$$(id -u)" != 0 ] || [ ! -f /etc/debian_version ] \
+	|| { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.app: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q -r requirements.txt
+	$(BIN)/pip install -q --no-compile -r requirements.txt
 	touch $@
 
 .venv/.dev: requirements-dev.txt .venv/.app
-	$(BIN)/pip install -q -r requirements-dev.txt
+	$(BIN)/pip install -q --no-compile -r requirements-dev.txt
 	touch $@

@@ -52,7 +52,9 @@ def running_app(*arguments, command=APP[:2], cwd=None):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # Without a graphics card Chromium would emulate one, slowly. No other host can be reached.
+        flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         yield browser
         browser.close()
 
@@ -67,12 +69,12 @@ class Tab:
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("console", lambda entry: entry.type == "error" and self.faults.append(entry.text))
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
-        self.page.on("request", lambda request: self.requests.append(request.url))
-        self.context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), self._refuse)
+        self.page.on("request", self._note)
 
-    def _refuse(self, route):
-        self.faults.append(f"A request left the machine: {route.request.url}")
-        route.abort()
+    def _note(self, request):
+        self.requests.append(request.url)
+        if re.match(r"(http|ws)s?://(?!127\.0\.0\.1[:/])", request.url):
+            self.faults.append(f"A request tried to leave the machine: {request.url}")
 
     def open(self, address):
         self.page.goto(self.url + address)

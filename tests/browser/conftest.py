@@ -29,6 +29,20 @@ def new_tab(browser, app_url):
     assert [fault for each in tabs for fault in each.faults] == []
 
 
+@pytest.fixture(scope="session")
+def kept_tab(browser, app_url):
+    return Tab(browser, app_url)
+
+
 @pytest.fixture
-def tab(new_tab):
-    return new_tab()
+def tab(kept_tab):
+    """One tab serves many tests, as a new one takes seconds to compile the scripts."""
+    kept_tab.context.clear_cookies()
+    kept_tab.faults.clear()
+    kept_tab.requests.clear()
+    yield kept_tab
+    kept_tab.page.mouse.up()
+    kept_tab.page.unroute_all()
+    kept_tab.page.emulate_media(color_scheme="light")
+    kept_tab.page.set_viewport_size({"width": 1366, "height": 768})
+    assert kept_tab.faults == []

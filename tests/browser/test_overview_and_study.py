@@ -30,7 +30,7 @@ def test_the_overview_follows_a_drag_pins_flips_and_leads_on(tab):
 
 
 def test_the_study_is_run_a_dot_picks_its_row_and_guesses_are_scored(tab):
-    tab.open("/study?dataset=iris&model=tree&explained=10")
+    tab.open("/study?dataset=iris&model=tree&explained=10&row=1")
     assert "10 rows were explained" in tab.text("study-size")
     assert tab.overflowing() == []
     with tab.changing():

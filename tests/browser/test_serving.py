@@ -70,8 +70,8 @@ def test_ctrl_c_ends_a_busy_server_and_the_open_tab_carries_on_with_the_next(new
     tab.faults[:] = [fault for fault in tab.faults if "ERR_" not in fault]
 
 
-def test_a_busy_server_is_said_and_asked_again(tab):
-    tab.open("/?dataset=circles")
+def test_a_busy_server_is_said_and_asked_again(new_tab):
+    tab = new_tab().open("/?dataset=circles")
 
     busy = {"state": "busy", "digests": {}, "bodies": {}}
     tab.page.clock.install()
