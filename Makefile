@@ -24,7 +24,7 @@ types: .venv/.dev
 # A Chromium on PATH is used as it is. Otherwise root takes Debian's, and anyone else Playwright's.
 debian-chromium:
 	@command -v chromium >/dev/null || [ "$$(id -u)" != 0 ] || [ ! -f /etc/debian_version ] \
-	|| { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; }
+	|| { apt-get update -qq && apt-get install -y -qq chromium; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
