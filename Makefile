@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Packages are compiled as they are first imported, which takes less than compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint types debian-chromium
 
 run: .venv/.app
