@@ -89,7 +89,7 @@ class Browser:
 
 def student(url, number, dataset, table, seconds):
     rng, browser, changes = random.Random(number), Browser(url, f"student {number}"), []
-    path, state = "/", {"dataset": dataset, "row": rng.randrange(len(table))}
+    path, state = rng.choice(PAGES), {"dataset": dataset, "row": rng.randrange(len(table))}
     end = time.monotonic() + ARRIVAL_SECONDS + seconds
     time.sleep(rng.uniform(0, ARRIVAL_SECONDS))
     browser.load()
@@ -106,7 +106,8 @@ def student(url, number, dataset, table, seconds):
             state = {"dataset": dataset, "row": rng.randrange(len(table))}
         else:
             place = {
-                name: round(rng.uniform(column.min(), column.max()), 3) for name, column in table.items()
+                name: round(float(rng.uniform(column.min(), column.max())), 3)
+                for name, column in table.items()
             }
             state["point"] = orjson.dumps(place).decode()
         search = f"?{urlencode(state)}"

@@ -105,7 +105,7 @@ def our_picks(page, picks):
 
 
 def their_pick(page, picks):
-    page.get_by_text("Individual Predictions").click()
+    page.get_by_text("Individual Predictions").locator("visible=true").click()
     button = page.get_by_role("button", name="Random Index").locator("visible=true").first
     button.click()
     graph = "[id^=contributions-graph-] .js-plotly-plot"

@@ -1,10 +1,11 @@
 """Runs work in a bounded number of threads, once per request, for as long as somebody is waiting.
 
 Threads, because a forked worker hangs once torch has run. Progress and results are in the store, so a poll
-may reach any process.
+may reach any process. A poll for a job of this process touches only memory: under load most polls are such.
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -23,6 +24,8 @@ Work = Callable[[Callable[[Pieces], None]], Pieces]
 #: A viewer that stops polling for this long has left; a job silent for this long has died with its process.
 LEASE_SECONDS = 10.0
 BEAT_SECONDS = 0.2
+#: A job that waits for its turn has no news, so a poll stays longer rather than come back.
+QUEUED_PATIENCE = 5
 RESULT_SECONDS = 24 * 3600
 #: A failure is kept only until those waiting have seen it, so that trying again really tries again.
 FAILURE_SECONDS = 1.5
@@ -38,10 +41,15 @@ class Status:
     doing: str = "Working"
 
 
+QUEUED = Status("working", doing="Waiting for a turn")
+
+
 @dataclass
 class _Job:
-    status: Status = field(default_factory=lambda: Status("working", doing="Waiting for a turn"))
+    status: Status = QUEUED
     ended: threading.Event = field(default_factory=threading.Event)
+    #: When each viewer's lease ends.
+    viewers: dict[str, float] = field(default_factory=dict)
 
 
 class Abandoned(BaseException):
@@ -58,25 +66,26 @@ class Jobs:
 
     def poll(self, key: str, work: Work, viewer: str, patience: float = 0.4) -> Status:
         """Start the job if need be, and wait `patience` seconds for it. A viewer wants one at a time."""
-        with self._lock, self._store.transact():
-            self._store.set(("wants", viewer), key, expire=LEASE_SECONDS)
-            if result := self._stored("result", key):
-                return result
-            self._store.set(("viewers", key), {viewer, *self._viewers(key)}, expire=LEASE_SECONDS)
+        with self._lock:
             job = self._jobs.get(key)
-            if job is None and len(self._jobs) >= self._most_waiting:
-                return Status("busy")
-            if job is None and self._store.add(("status", key), Status("working"), LEASE_SECONDS):
-                job = self._jobs[key] = _Job()
-                # A daemon, so that Ctrl-C need not wait for a model to finish training.
-                threading.Thread(target=self._run, args=(key, job, work), daemon=True).start()
-        if job:
-            job.ended.wait(patience)
-            return job.status
-        return self._wait_for_another_process(key, time.monotonic() + patience)
+            self._leave(viewer, unless=job)
+            if job is None:
+                if result := self._stored("result", key):
+                    return result
+                if len(self._jobs) >= self._most_waiting:
+                    return Status("busy")
+                job = self._start(key, work, viewer)
+            if job:
+                job.viewers[viewer] = time.monotonic() + LEASE_SECONDS
+        if job is None:
+            return self._wait_for_another_process(key, time.monotonic() + patience)
+        if not job.ended.wait(patience) and job.status is QUEUED:
+            job.ended.wait(QUEUED_PATIENCE * patience)
+        return job.status
 
     def leave(self, viewer: str) -> None:
-        self._store.delete(("wants", viewer))
+        with self._lock:
+            self._leave(viewer)
 
     def close(self) -> None:
         """Stop each job at its next model call, and let the next server take it up at once."""
@@ -85,7 +94,29 @@ class Jobs:
             for key in self._jobs:
                 self._store.delete(("status", key))
 
+    def _leave(self, viewer: str, unless: _Job | None = None) -> None:
+        for job in self._jobs.values():
+            if job is not unless:
+                job.viewers.pop(viewer, None)
+
+    def _start(self, key: str, work: Work, viewer: str) -> _Job | None:
+        """None if another process has the job, or has just finished it."""
+        if not self._store.add(("status", key), QUEUED, LEASE_SECONDS):
+            return None
+        if self._stored("result", key):
+            self._store.delete(("status", key))
+            return None
+        job = self._jobs[key] = _Job(viewers={viewer: time.monotonic() + LEASE_SECONDS})
+        # A daemon, so that Ctrl-C need not wait for a model to finish training.
+        threading.Thread(target=self._run, args=(key, job, work), daemon=True).start()
+        return job
+
+    def _is_wanted(self, key: str, job: _Job) -> bool:
+        leases = list(job.viewers.values())
+        return max(leases, default=0) > time.monotonic() or bool(self._store.get(("wanted", key)))
+
     def _wait_for_another_process(self, key: str, deadline: float) -> Status:
+        self._store.set(("wanted", key), True, expire=LEASE_SECONDS)
         while not (result := self._stored("result", key)) and time.monotonic() < deadline:
             time.sleep(0.03)
         return result or self._stored("status", key) or Status("working")
@@ -93,11 +124,6 @@ class Jobs:
     def _stored(self, kind: str, key: str) -> Status | None:
         status: Status | None = self._store.get((kind, key))
         return status
-
-    def _viewers(self, key: str) -> list[str]:
-        return [
-            each for each in self._store.get(("viewers", key), ()) if self._store.get(("wants", each)) == key
-        ]
 
     def _run(self, key: str, job: _Job, work: Work) -> None:
         try:
@@ -122,16 +148,16 @@ class Jobs:
 
     def _work(self, key: str, job: _Job, work: Work) -> Pieces:
         # Most jobs end before their first beat, and so never write their progress.
-        last_beat = time.monotonic()
+        last_beat = math.inf
 
         def watch(done: float | None, doing: str | None) -> None:
             nonlocal last_beat
             if done is not None or doing:
                 share = None if done is None else float(done)
                 job.status = replace(job.status, done=share, doing=doing or job.status.doing)
+            if self._closed or not self._is_wanted(key, job):
+                raise Abandoned
             if time.monotonic() - last_beat > BEAT_SECONDS:
-                if self._closed or not self._viewers(key):
-                    raise Abandoned
                 self._store.set(("status", key), job.status, expire=LEASE_SECONDS)
                 last_beat = time.monotonic()
             give_way()
@@ -141,5 +167,6 @@ class Jobs:
             watch(None, None)
 
         with self._turns.take() as give_way, watching(watch):
+            last_beat = time.monotonic()
             watch(None, "Working")
             return work(publish)

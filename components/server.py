@@ -1,6 +1,8 @@
 """Serves the dashboard with waitress."""
 
 import errno
+import gc
+import importlib
 import ipaddress
 import logging
 import socket
@@ -25,20 +27,25 @@ def serve(host: str, port: int, open_browser: bool, own: Scenario | None = None)
     """Serve until interrupted. Port 0 takes any free port. Every page opens on `own`, if it is given."""
     dashboard = Dashboard(host, port, own)
     dashboard.announce(open_browser)
-    _share_the_cores()
+    _tune_the_process()
     dashboard.run()
 
 
 def wsgi_app() -> flask.Flask:
     """For another server, such as gunicorn. It answers to any IP address and the names in WHYBOX_HOSTS."""
-    _share_the_cores()
     server: flask.Flask = create_app(any_address=True).server
+    # With gunicorn's --preload, workers share whatever is imported here.
+    importlib.import_module("whybox.datasets.presets")
+    _tune_the_process()
     return server
 
 
-def _share_the_cores() -> None:
-    """BLAS's threads spin while they wait for each other, which starves the other requests."""
+def _tune_the_process() -> None:
+    """Only for a process that is whybox's own: `show` runs in the user's."""
+    # BLAS's threads spin while they wait for each other, which starves the other requests.
     threadpool_limits(1, "blas")
+    # A full collection would otherwise walk every imported module, and stall all requests while it does.
+    gc.freeze()
 
 
 class Dashboard:

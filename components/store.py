@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Hashable
-from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,9 +33,6 @@ class MemoryStore:
         self._items: dict[Hashable, tuple[Any, float, int]] = {}
         self._most_bytes, self._bytes = most_bytes, 0
         self._lock = threading.RLock()
-
-    def transact(self) -> AbstractContextManager[bool]:
-        return self._lock
 
     def get(self, key: Hashable, default: Any = None) -> Any:
         value, deadline, _ = self._items.get(key, (default, 0.0, 0))

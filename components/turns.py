@@ -1,7 +1,9 @@
 """Whose turn it is on the processor, so that quick jobs stay quick beside slow ones.
 
-Nobody knows beforehand which a job is. Each starts as quick, in order of arrival, and a few run at a time.
-One that lasts counts as slow from then on: it frees its place, and pauses now and then while quick ones run.
+Nobody knows beforehand which a job is. Each starts as quick, in order of arrival, and one at a time:
+threads that share the interpreter only slow each other. One that lasts counts as slow from then on: it
+frees its place, and pauses now and then while quick ones run.
+
 No running job ever waits for another here, so one that holds a lock cannot cause a deadlock.
 """
 
@@ -20,7 +22,7 @@ class Overloaded(BaseException):
 
 
 class Turns:
-    def __init__(self, quick_at_once: int = 2, most_slow: int = 16, slow_after: float = 1.0) -> None:
+    def __init__(self, quick_at_once: int = 1, most_slow: int = 16, slow_after: float = 0.5) -> None:
         self._quick_at_once, self._most_slow, self._slow_after = quick_at_once, most_slow, slow_after
         self._changed = threading.Condition()
         self._queue: deque[object] = deque()

@@ -13,6 +13,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.svm import SVC, SVR
 
 from ..explainers.arrays import Floats
+from ..explainers.forests import mean_leaf
 
 #: Kernel values worked out at once: few enough to stay in the processor's cache.
 KERNEL_BLOCK = 65_536
@@ -20,12 +21,12 @@ KERNEL_BLOCK = 65_536
 
 class QuickForestClassifier(RandomForestClassifier):  # type: ignore[misc]
     def predict_proba(self, inputs: Floats) -> Floats:
-        return _mean_leaf(self, inputs)
+        return mean_leaf(self, inputs)
 
 
 class QuickForestRegressor(RandomForestRegressor):  # type: ignore[misc]
     def predict(self, inputs: Floats) -> Floats:
-        return _mean_leaf(self, inputs)[:, 0]
+        return mean_leaf(self, inputs)
 
 
 class QuickSVC(SVC):  # type: ignore[misc]
@@ -53,12 +54,6 @@ class QuickSVR(SVR):  # type: ignore[misc]
 
     def predict(self, inputs: Floats) -> Floats:
         return _kernel_sum(self, inputs)
-
-
-def _mean_leaf(forest: Any, inputs: Floats) -> Floats:
-    rows = np.ascontiguousarray(inputs, dtype=np.float32)
-    total = sum(each.tree_.predict(rows) for each in forest.estimators_)
-    return np.asarray(total / len(forest.estimators_)).reshape(len(rows), -1)
 
 
 def _kernel_sum(svm: Any, inputs: Floats) -> Floats:

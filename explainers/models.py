@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from .arrays import Floats, Ints
 from .errors import InputError, ModelError, require_choice
+from .forests import is_plain_forest, mean_leaf
 
 Task = Literal["classification", "regression"]
 #: "score" is any number that is higher for a likelier class; "vote" is 1 for the predicted class, else 0.
@@ -50,6 +52,9 @@ class Model:
             raise InputError(
                 f"The model must be an estimator, a torch module or a function, not {type(model).__name__}."
             )
+        if is_plain_forest(model) and (self.output or not hasattr(model, "classes_")):
+            # Its class is always its likeliest, so `predict` need not be asked either.
+            self._call, self._predict = partial(mean_leaf, model), None
 
     def answer(self, rows: Any) -> np.ndarray[Any, Any]:
         """What the model returns, unread: shape (rows,) or (rows, several)."""

@@ -18,7 +18,18 @@ PATIENCE_MS = 45_000
 APP = (sys.executable, ROOT / "app.py", "--no-browser")
 #: As docs/serving.md gives it, but on a free port, and saying which on stdout.
 GUNICORN = (
-    *(sys.executable, "-m", "gunicorn", "whybox.app:wsgi()", "--workers", "2", "--threads", "32"),
+    *("env", "MALLOC_ARENA_MAX=1"),
+    *(
+        sys.executable,
+        "-m",
+        "gunicorn",
+        "whybox.app:wsgi()",
+        "--workers",
+        "2",
+        "--threads",
+        "32",
+        "--preload",
+    ),
     *("--bind", "127.0.0.1:0", "--graceful-timeout", "1", "--error-logfile", "/dev/stdout"),
 )
 

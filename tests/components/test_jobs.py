@@ -89,10 +89,10 @@ def test_the_newest_slow_job_is_turned_away_and_the_others_finish(new_jobs):
 
 
 def test_a_job_waits_for_its_turn_and_never_runs_if_its_viewer_leaves(new_jobs):
-    jobs, first, second = new_jobs(turns=Turns(1, slow_after=60)), Gate(), Gate()
+    jobs, first, second = new_jobs(turns=Turns(slow_after=60)), Gate(), Gate()
     jobs.poll("first", first, "ann", 0)
     assert first.started.wait(10)
-    assert jobs.poll("second", second, "bob", 0.3).doing == "Waiting for a turn"
+    assert jobs.poll("second", second, "bob", 0.05).doing == "Waiting for a turn"
     jobs.leave("bob")
     first.open.set()
     assert jobs.poll("third", lambda publish: PIECES, "cy", 10).state == "done"

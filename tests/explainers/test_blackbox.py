@@ -6,6 +6,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn import ensemble
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -182,3 +183,27 @@ def test_a_model_that_writes_on_its_input_changes_nothing():
 def test_plain_values_are_strict_json():
     value = {"a": np.array([1.0, np.inf]), "b": pd.Series({"x": np.nan})}
     assert json.dumps(plain(value), allow_nan=False) == '{"a": [1.0, null], "b": {"x": null}}'
+
+
+@pytest.mark.parametrize("kind", ["RandomForest", "ExtraTrees"])
+def test_a_forest_asked_through_its_trees_answers_exactly_as_it_does_itself(kind):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"a": rng.normal(size=300), "b": rng.integers(5, size=300), "c": rng.random(300) > 0.5}
+    )
+    data.loc[::7, "a"] = np.nan
+    labels = rng.choice(["x", "y", "z"], 300)
+    classifier = getattr(ensemble, f"{kind}Classifier")(4, random_state=0).fit(data[:150], labels[:150])
+    regressor = getattr(ensemble, f"{kind}Regressor")(4, random_state=0).fit(data[:150], rng.random(150))
+    box = BlackBox(classifier, data)
+    np.testing.assert_array_equal(box.scores(box.reference), classifier.predict_proba(data))
+    # With four trees many rows are ties.
+    np.testing.assert_array_equal(
+        np.array(box.classes)[box.decisions(box.reference)], classifier.predict(data)
+    )
+    np.testing.assert_array_equal(
+        BlackBox(regressor, data).scores(box.reference)[:, 0], regressor.predict(data)
+    )
+    unnamed = classifier.fit(np.eye(3), labels[:3])
+    with pytest.raises(ModelError, match="2 features"):
+        BlackBox(unnamed, np.eye(2)).scores(np.eye(2))
