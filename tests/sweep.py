@@ -47,9 +47,12 @@ def inspect(path, values):
     props = list(components([json.loads(to_json_plotly(page.layout())), *slots.values()]))
     faults = [str(each["children"]) for each in components(slots["problems"])]
     covered = {"stage"} if slots.get("stage-cover") else set()
+    # The player rests on its last frame, which may fill what the view leaves to it.
+    resting = json.loads(pieces["story:player"][1])["frames"][-1] if "story:player" in pieces else {}
+    filled = {*pieces, *(f"{kind}:{name}" for kind in ("bars", "text") for name in resting.get(kind, ()))}
     for each in props:
         kinds = [FILLED_BY[name] for name in (each.get("className") or "").split() if name in FILLED_BY]
-        if kinds and each["id"] not in covered and f"{kinds[0]}:{each['id']}" not in pieces:
+        if kinds and each["id"] not in covered and f"{kinds[0]}:{each['id']}" not in filled:
             faults.append(f"#{each['id']} is empty")
     results = next(each for each in props if each.get("id") == "results")
     faults += ["no results"] * (not slots.get("results", results.get("children")))
