@@ -42,7 +42,7 @@ def main():
     case = replace(case, points=few)
     truths = [case.truth(point)[0] for point in few]
     shap = score(kernel, case, truths, KERNEL_COALITIONS)
-    budget = first_to_reach(case, truths, [shap.error])[0].rows + 2
+    budget = first_to_reach(case, truths, shap.error, []).rows + 2
     anchor = AnchorTabularExplainer([0, 1], box.schema.names, data, {})
     lime = LimeTabularExplainer(data, random_state=0)
     peers = {

@@ -49,7 +49,8 @@ export function fillSlots() {
   let rebuilt = false;
   for (const id of new Set([...filled.keys(), ...pieces.slot.keys()])) {
     const [target, tree, before] = [byId(id), pieces.slot.get(id) ?? [], filled.get(id)];
-    if (!target || !isInLayout(id)) continue;
+    // Controls are slow to build and update, so those in a closed fold wait until it opens.
+    if (!target || target.closest("details:not([open])") || !isInLayout(id)) continue;
     const controls = [...controlsIn(tree)];
     // Rebuilding would end a drag of the slider that is still settling.
     if (settling && controls.some((control) => nameOf(control.id) === settling)) continue;
@@ -66,6 +67,8 @@ export function fillSlots() {
   }
   if (rebuilt && focused) lostFocus = focused;
 }
+
+addEventListener("toggle", ({ target }) => target.open && fillSlots(), { capture: true });
 
 const FOCUSABLE = "button, input, a, summary, [tabindex]:not([data-scroller])";
 
