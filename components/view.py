@@ -76,7 +76,9 @@ class View:
         if isinstance(value, np.generic):
             return value.item()
         if not isinstance(value, np.ndarray):
-            return value.to_plotly_json()
+            # Dash's order of props varies between processes, and would change the digest with it.
+            component = value.to_plotly_json()
+            return component | {"props": dict(sorted(component["props"].items()))}
         if value.ndim != 1 or value.dtype.kind not in "fiub":
             return value.tolist()
         if len(value) <= _SHORT_ARRAY and np.isfinite(value).all():

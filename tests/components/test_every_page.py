@@ -1,9 +1,12 @@
 """A small part of tests/sweep.py: one dataset of each shape, on every page."""
 
 import pytest
+from dash import html
 from sweep import PATHS, inspect
 
 from whybox.components.dashboard import create_app
+from whybox.components.query import Query
+from whybox.components.view import View
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -19,3 +22,13 @@ def test_the_page_opens_with_no_error_and_no_empty_panel(path, dataset):
 
 def test_the_sweep_notices_a_fault():
     assert "“nothing”" in inspect("/", {"dataset": "nothing"})[0][0]
+
+
+def test_a_digest_does_not_depend_on_the_order_of_props():
+    first, second = View(Query("")), View(Query(""))
+    for view, names in [(first, ["data-a", "data-b"]), (second, ["data-b", "data-a"])]:
+        button = html.Button("Go")
+        for name in names:
+            setattr(button, name, "1")
+        view.slot("here", button)
+    assert first.pieces == second.pieces
