@@ -1,6 +1,6 @@
 """`explain_many` on 200 rows of breast cancer and a 100-tree forest, beside each method's peer.
 
-A peer has no way to many rows but one after another, which is slow, so it is timed on every twentieth row
+A peer has no way to many rows but one after another, which is slow, so it is timed on every 25th row
 and scaled up. "One row" is its time over whybox's on those same rows, each in a call of its own. Anchors and
 LIME (`quartile`) run at both tools' defaults. Shapley values get the budget at which they are as accurate as
 shap's KernelExplainer at its default of 2,108 coalitions. Times include starting the workers.
@@ -33,7 +33,7 @@ def seconds(work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--every", type=int, default=20, help="time the peers on every so many rows")
+    parser.add_argument("--every", type=int, default=25, help="time the peers on every so many rows")
     every = parser.parse_args().every
     data, case = load_breast_cancer().data.astype(np.float32).astype(float), make_case("forest", 30)
     rows, forest = data[-ROWS:], case.model
