@@ -23,5 +23,6 @@ def mean_leaf(forest: Any, rows: Table) -> Floats:
     # A tree does not check this, and would read past the end of a row.
     if inputs.shape[1] != forest.n_features_in_:
         raise ValueError(f"the data has {inputs.shape[1]} features, but it expects {forest.n_features_in_}")
-    mean: Floats = sum(each.tree_.predict(inputs) for each in forest.estimators_) / len(forest.estimators_)
+    total = sum(each.tree_.predict(inputs) for each in forest.estimators_)
+    mean: Floats = np.asarray(total / len(forest.estimators_))
     return mean.reshape(len(inputs), -1) if hasattr(forest, "classes_") else mean.reshape(-1)
