@@ -129,6 +129,8 @@ def test_a_copied_link_restores_the_view_in_another_browser(new_tab):
     expect(tab.page.locator("#copy-link")).to_have_class(re.compile("copied"))
     other = new_tab().open(tab.page.evaluate("navigator.clipboard.readText()").removeprefix(tab.url))
     assert {"dataset", "model", "search", "tau", "seed", "point", "rule", "step"} <= set(other.query)
+    other.page.get_by_text("More settings").click()
+    expect(other.page.get_by_role("textbox", name="Seed")).to_have_value("7")
 
     def seen(each):
         each.page.wait_for_function("import('/assets/modules/scene.mjs').then(m => !m.isGliding())")
