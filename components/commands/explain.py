@@ -17,6 +17,7 @@ from ...explainers.errors import InputError, ModelError
 from ...explainers.many import METHODS, explain_many
 from ...explainers.result import plain
 from ...explainers.schema import quoted
+from ..spreadsheet import as_text
 from . import inputs
 
 #: The options of each method, beside the seed: the flag, and the argument that it fills.
@@ -86,7 +87,7 @@ def _many(scenario: Scenario, arguments: argparse.Namespace, options: dict[str, 
     if arguments.json:
         print(json.dumps(plain(lines.to_dict("records")), indent=2))
     else:
-        lines.map(_as_text).to_csv(sys.stdout, index=False, lineterminator="\n")
+        lines.map(as_text).to_csv(sys.stdout, index=False, lineterminator="\n")
     if len(failed := lines[lines["error"] != ""]):
         row, cause = failed.iloc[0][["row", "error"]]
         raise ModelError(f"{len(failed):,} of {len(lines):,} rows failed, first row {row}: {cause}")
@@ -119,9 +120,3 @@ def _class_named(text: str, scenario: Scenario) -> Any:
     if classes and text.strip() not in classes:
         raise InputError(f"The model has no class {text!r}. Its classes are {quoted(list(classes))}.")
     return classes.get(text.strip(), text)
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell

@@ -7,11 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...explainers.result import plain
+from ..spreadsheet import as_text
 from .record import Numbers
 from .report import report
-
-#: A spreadsheet runs a cell that starts with one of these, even after blanks, or in its full-width form.
-FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def as_csv(numbers: Numbers) -> str:
@@ -37,7 +35,7 @@ def _cell(value: Any) -> Any:
     value = plain(value)
     if isinstance(value, list):
         value = json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS) else value
+    return as_text(value)
 
 
 def as_json(numbers: Numbers) -> str:
