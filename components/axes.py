@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..explainers.arrays import Floats
-from ..explainers.features import Feature, short_number
+from ..explainers.features import Feature
+from ..explainers.formatting import format_number
 from .figures.base import axis, literal
 
 PADDING = 0.05
@@ -89,7 +90,7 @@ class Axis:
             step = max(float(steps[steps >= rough][0]), float(self.is_discrete))
             values = np.arange(np.ceil(self.start / step), np.floor(self.high / step) + 1) * step
             digits = max(4, int(np.log10(max(abs(self.low), abs(self.high)) / step)) + 2)
-            ticks = {float(value): short_number(value, digits) for value in values}
+            ticks = {float(value): format_number(value, digits) for value in values}
         return ticks if self.blank is None else {self.blank: "missing", **ticks}
 
     def slant(self) -> tuple[int, int]:

@@ -7,7 +7,7 @@ import numpy as np
 from dash import html
 
 from ..datasets.reading.fitted import OWN_MODEL
-from ..explainers.features import short_number
+from ..explainers.formatting import format_number
 from . import controls
 from .subject import (
     DATASET,
@@ -145,8 +145,8 @@ def _answer(subject: Subject) -> Sequence[Any]:
     )
     answer: list[Any]
     if target.label is None:
-        answer = [short_number(target.value)]
-        remark = None if truth is None else note(f"The true value is {short_number(float(truth))}.")
+        answer = [format_number(target.value)]
+        remark = None if truth is None else note(f"The true value is {format_number(float(truth))}.")
     else:
         sure = {"probability": f"{target.value:.0%}", "score": f"score {target.value:.3g}"}.get(
             target.unit, ""

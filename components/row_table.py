@@ -8,7 +8,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from ..explainers.features import short_number
+from ..explainers.formatting import format_number
 from .own.visitor import current_visitor
 from .query import Query
 from .subject import ROW, Subject, read_subject, split_name
@@ -73,7 +73,7 @@ def _table(subject: Subject, rows: range, marked: int) -> list[Any]:
 
     def outcome(code: float) -> Any:
         if not subject.box.classes:
-            return short_number(float(code))
+            return format_number(float(code))
         return class_name(int(code), subject.box.classes[int(code)]) if code >= 0 else ""
 
     def line(row: int) -> html.Tr:

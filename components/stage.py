@@ -9,7 +9,8 @@ from dash import html
 
 from ..explainers.arrays import Floats, Ints
 from ..explainers.blackbox import Target
-from ..explainers.features import Feature, short_number
+from ..explainers.features import Feature
+from ..explainers.formatting import format_number
 from . import controls
 from .axes import Axis
 from .figures.base import Figure, chart
@@ -168,7 +169,7 @@ def _legend(subject: Subject, shown: int) -> list[Any]:
     rows = term(f"{shown:,} of {total:,} rows" if shown < total else f"{total:,} rows", meaning)
     if subject.box.classes:
         return [*(class_name(index, label) for index, label in enumerate(subject.box.classes[:10])), rows]
-    low, high = (short_number(end, 3) for end in value_span(subject.scenario))
+    low, high = (format_number(end, 3) for end in value_span(subject.scenario))
     return [html.Span([low, ramp(), high]), rows]
 
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..datasets.reading.fitted import OWN_MODEL
 from ..datasets.scenario import Scenario
 from ..explainers.arrays import Floats
 from ..explainers.blackbox import BlackBox, Target
+from ..explainers.cached import cached_property
 from ..explainers.features import Feature
 from .own.offers import OWN, Offer, offers
 from .own.recipe import UPLOAD_PREFIX

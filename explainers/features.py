@@ -13,6 +13,7 @@ from pandas.api import types
 
 from .arrays import Floats
 from .errors import InputError
+from .formatting import format_number
 
 Kind = Literal["numeric", "integer", "boolean", "category"]
 
@@ -82,11 +83,4 @@ class Feature:
         value = self.value(code)
         if value is None:
             return "missing"
-        return short_number(value) if isinstance(value, float) else str(value)
-
-
-def short_number(value: float, digits: int = 4) -> str:
-    """About `digits` significant digits, with an exponent only for the very small and the very large."""
-    if 10 ** (digits - 1) <= abs(value) < 1e12:
-        return f"{value:.0f}"
-    return f"{value + 0.0:.{digits}g}"
+        return format_number(value) if isinstance(value, float) else str(value)

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Row, Table
+from .cached import cached_property
 from .errors import InputError
 from .features import Feature
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import jinja2
 
-from ...explainers.features import short_number
+from ...explainers.formatting import format_number
 from ...explainers.result import plain
 from ..theme import FONT, stylesheet
 from .record import Numbers
@@ -79,4 +79,4 @@ def _shown(value: Any) -> str:
         return ", ".join(map(_shown, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "–" if value is None else short_number(value) if isinstance(value, float) else str(value)
+    return "–" if value is None else format_number(value) if isinstance(value, float) else str(value)

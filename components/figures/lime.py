@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...explainers.arrays import Bools, Floats
-from ...explainers.features import short_number
+from ...explainers.formatting import format_number
 from ..theme import FAINT, INK, MUTED, signed_color
 from .base import Figure, axis, chart, literal
 
@@ -59,7 +59,7 @@ def weights_by_width(
 def fit_by_width(zooms: Floats, widths: Floats, r2: Floats, names: Sequence[str], reliable: Bools) -> Figure:
     """Lines up under `weights_by_width` with the same `names`."""
     whole = zooms % 1 == 0
-    ticks = {"tickvals": zooms[whole], "ticktext": [short_number(width, 2) for width in widths[whole]]}
+    ticks = {"tickvals": zooms[whole], "ticktext": [format_number(width, 2) for width in widths[whole]]}
     line = {"x": zooms, "y": np.maximum(r2, 0), "mode": "lines", "line": {"color": INK, "width": 1.8}}
     x = axis("kernel width σ", zooms[[0, -1]].tolist(), **ticks)
     y = axis("fit R²", (-0.05, 1.05), tickvals=[0, 0.5, 1])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...explainers.arrays import Floats, Ints
-from ...explainers.features import short_number
+from ...explainers.formatting import format_number
 from ...explainers.lime import LimeExplanation, trust
 from ...explainers.lime.surrogate import Z95, Surrogate
 from ...explainers.lime.terms import Slope
@@ -45,14 +45,14 @@ def threshold(result: LimeExplanation) -> float | None:
 
 
 def answer_text(result: LimeExplanation, value: float) -> str:
-    return (f"{value:z.2f}" if threshold(result) else short_number(value)).replace("-", "−")
+    return (f"{value:z.2f}" if threshold(result) else format_number(value)).replace("-", "−")
 
 
 def finding(result: LimeExplanation, fit: Surrogate) -> Text:
     near, feature = result.neighbourhood, strongest_first(result, fit)[0]
     term, weight = near.terms[feature], float(fit.weights[feature] * near.per_sd[feature])
     name, effect = (term.label, "strong"), ("raises" if weight > 0 else "lowers", signed_color(weight))
-    size = f" {quantity(result)} by {short_number(abs(weight), 2)}"
+    size = f" {quantity(result)} by {format_number(abs(weight), 2)}"
     if isinstance(term, Slope):
         return ["Near this point, more ", name, " ", effect, f"{size} per standard deviation."]
     return ["Having ", name, " ", effect, f"{size}, on average."]

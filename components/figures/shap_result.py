@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...explainers.features import short_number
+from ...explainers.formatting import format_number
 from ...explainers.lime.surrogate import Z95
 from ...explainers.shapley import ShapleyValues
 from ..bars import Bar, Bars, Span
@@ -75,7 +75,7 @@ def player_label(result: ShapleyValues, name: str) -> str:
     if name in result.settings.groups:
         return name
     value = result.point[name]
-    shown = short_number(value).replace("-", "−") if isinstance(value, float) else value
+    shown = format_number(value) if isinstance(value, float) else value
     return f"{name} = {'missing' if value is None else shown}"
 
 

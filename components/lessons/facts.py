@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...explainers.features import short_number
+from ...explainers.formatting import format_number
 from ...explainers.lime import trust
 from ..figures.anchor_words import percent
 from ..figures.lime_result import answer_text, signed_bars
@@ -46,7 +46,7 @@ def facts_of(path: str, query: Query) -> Facts:
         "row": subject.row,
         "features": len(features),
         "training_rows": len(subject.box.reference),
-        "answer": short_number(target.value) if target.label is None else str(target.label),
+        "answer": format_number(target.value) if target.label is None else str(target.label),
         "value": {
             each.name: each.text(code) if each.is_categorical or math.isnan(code) else Shown(code, each.text)
             for each, code in zip(features, subject.point.tolist(), strict=True)

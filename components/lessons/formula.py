@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from ...explainers.errors import InputError
-from ...explainers.features import short_number
+from ...explainers.formatting import format_number
 from ..figures.anchor_words import percent
 
 #: Gives a fact by the name of its view ("" for the step's own) and its own name.
@@ -138,4 +138,4 @@ def _written(formula: str, value: Any, as_percent: bool) -> str:
     if isinstance(value, Shown):
         return value.text
     is_whole = float(value).is_integer()
-    return (f"{value:z,.0f}" if is_whole else short_number(value, 3)).replace("-", "−")
+    return (f"{value:z,.0f}" if is_whole else format_number(value, 3)).replace("-", "−")

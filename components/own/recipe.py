@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -15,6 +15,7 @@ from ...datasets.reading.options import ReadOptions
 from ...datasets.reading.own import Plan, Prepared, prepare, trained_scenario
 from ...datasets.reading.table import Reading, parse_table
 from ...datasets.scenario import Scenario
+from ...explainers.cached import cached_property
 from ...explainers.models import Task
 from ...explainers.progress import report
 from ..view import digest

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Floats, Row, Table
 from ..blackbox import BlackBox, Target
 from ..errors import InputError, require_number
-from ..features import short_number
+from ..formatting import format_number
 from .budget import Budget
 from .row_sets import RowSets
 from .rule import Condition, Rule
@@ -32,7 +32,7 @@ class Outcome:
     def __str__(self) -> str:
         if self.band is None:
             return str(self.target.label)
-        return f"{short_number(self.target.value)} ± {short_number(self.band)}"
+        return f"{format_number(self.target.value)} ± {format_number(self.band)}"
 
     def met_by(self, answers: NDArray[Any]) -> Bools:
         if self.band is None:

@@ -1,13 +1,13 @@
 """The black box of an image model. `BlackBox(model, images)` makes one."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
 from typing import Any
 
 from scipy.special import softmax
 
 from ..arrays import Floats, Table
 from ..blackbox import BlackBox
+from ..cached import cached_property
 from ..errors import InputError, require_number
 from ..models import Model, Task
 from ..progress import report

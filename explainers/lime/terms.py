@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
-from ..features import Feature, short_number
+from ..features import Feature
+from ..formatting import format_number
 from .settings import LimeSettings
 
 #: Both "as at the point" and "otherwise" get at least this share of the samples, however rare in the data.
@@ -158,9 +159,9 @@ def term_for(feature: Feature, column: Column, code: float, settings: LimeSettin
 def _bin_label(feature: Feature, low: float, code: float, high: float) -> str:
     """The bin in the fewest digits with which the point still lies inside it."""
     for digits in range(4, 18):
-        first, last = short_number(low, digits), short_number(high, digits)
-        if float(first) < code <= float(last):
+        if float(f"{low:.{digits}g}") < code <= float(f"{high:.{digits}g}"):
             break
+    first, last = format_number(low, digits), format_number(high, digits)
     if np.isinf(high):
         return f"{feature.name} > {first}"
     return f"{feature.name} ≤ {last}" if np.isinf(low) else f"{first} < {feature.name} ≤ {last}"

@@ -8,7 +8,7 @@ from dash import html
 
 from ....explainers.anchors import DISTRIBUTIONS, Anchor, Distribution, Rule, ScoredRule, score_rule
 from ....explainers.anchors.score import Example
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ...figures.anchor_box import box_marks
 from ...figures.anchor_words import percent
 from ...subject import Subject
@@ -45,7 +45,7 @@ def examples_card(board: Board, rule: Rule) -> html.Section:
 
     def line(example: Example) -> html.Tr:
         answer = example.answer
-        said = class_name(classes.index(answer), answer) if classes else short_number(answer)
+        said = class_name(classes.index(answer), answer) if classes else format_number(answer)
         return html.Tr([html.Td(said), *(html.Td(_value(example.values[name])) for name in names)])
 
     def group(title: str, examples: tuple[Example, ...]) -> list[html.Tr]:
@@ -70,7 +70,7 @@ def examples_card(board: Board, rule: Rule) -> html.Section:
 
 
 def _value(value: Any) -> str:
-    return "missing" if value is None else short_number(value) if isinstance(value, float) else str(value)
+    return "missing" if value is None else format_number(value) if isinstance(value, float) else str(value)
 
 
 def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> html.Section:

@@ -7,7 +7,7 @@ import pandas as pd
 from dash import html
 
 from ....datasets.reading.columns import COLUMN_TYPES, Column
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ... import controls
 from ...view import View
 from ...widgets import action, attributes, note, term
@@ -127,7 +127,7 @@ def _first_rows(draft: Draft, shown: list[Column]) -> html.Table:
 def _text(value: Any, digits: int = 10) -> str:
     if pd.isna(value):
         return ""
-    text = short_number(value, digits) if isinstance(value, float) else str(value)
+    text = format_number(value, digits) if isinstance(value, float) else str(value)
     text = text.removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else text
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"
 

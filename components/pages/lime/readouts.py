@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....explainers.arrays import Floats
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ....explainers.lime import trust
 from ....explainers.lime.surrogate import Surrogate
 from ...bars import Bars
@@ -28,7 +28,7 @@ def texts(runs: Runs, fit: Surrogate) -> dict[str, Text]:
     model = answer_text(result, result.model_value), "strong"
     r2 = "–" if trust.is_flat(runs.near) else "< 0" if fit.r2 < 0 else f"{fit.r2:.2f}"
     return {
-        "kernel-value": short_number(fit.width, 3),
+        "kernel-value": format_number(fit.width, 3),
         "fit": _flagged(r2, fit.r2 < trust.POOR_FIT),
         "effective": _flagged(f"{fit.effective_samples:,.0f}", trust.has_few_samples(fit)),
         "at-point": ["At the point the surrogate says ", surrogate, ", the model ", model],

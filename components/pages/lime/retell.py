@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ....explainers.lime.surrogate import Line
 from ....explainers.lime.trace import Asked, Perturbed, Scored, Steadied, Step, Weighed
 from ...figures.lime_plane import Plane, surrogate_marks
@@ -111,7 +111,7 @@ class _Teller:
     def _weighing(self, step: Weighed) -> Frame:
         caption = (
             f"Near samples get more weight: 1 at the point, 0.37 at distance σ = "
-            f"{short_number(step.kernel_width, 3)}. Together the {self.total:,} count as much as "
+            f"{format_number(step.kernel_width, 3)}. Together the {self.total:,} count as much as "
             f"{step.effective_samples:,.0f} equal ones."
         )
         shade = proximity_look(self.runs, step.kernel_width)[1]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....explainers.arrays import Floats
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ....explainers.lime.surrogate import Surrogate
 from ....explainers.lime.terms import Slope
 from ...figures.lime_plane import Plane
@@ -49,7 +49,7 @@ def colour_key(runs: Runs, colouring: str) -> Text:
         return [f"samples' weight, log scale: {10.0 ** -LOOK['decades']:g} ", *ramp, " 1"]
     if colouring == "errors":
         ramp = [("■", color) for color in (NEGATIVE, FAINT, POSITIVE)]
-        limit = short_number(runs.error_limit)
+        limit = format_number(runs.error_limit)
         return [f"model − surrogate: −{limit} ", *ramp, f" +{limit}"]
     return "samples: colour is the model's answer, size is weight"
 

@@ -7,8 +7,8 @@ import numpy as np
 from dash import html
 
 from ....explainers.arrays import Floats
-from ....explainers.features import short_number
 from ....explainers.flip import Flip
+from ....explainers.formatting import format_number
 from ...bars import Bar, Bars, Span
 from ...choices import choose, link_value, seed_control
 from ...figures.anchor_box import box_marks
@@ -122,7 +122,7 @@ def _draw_flip(view: View, stage: Stage, flip: Flip | None) -> None:
     ]
     changes += [f"{len(flip.changed) - len(changes)} more"] * (len(flip.changed) > len(changes))
     after = moved.target
-    answer = short_number(after.value) if after.label is None else class_name(after.index, after.label)
+    answer = format_number(after.value) if after.label is None else class_name(after.index, after.label)
     edited = {*flip.changed, *(index for index, _ in subject.edits)}
     values = {box.features[index].name: link_value(moved, index) for index in sorted(edited)}
     meaning = "The smallest change found, in standard deviations. The model was asked; a smaller may exist."

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from dash import html
 
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ...query import mapping_param
 from ...subject import DATASET, MODEL, POINT, ROW, SEED, Subject, read_choice, read_offers, read_subject
 from ...view import View
@@ -35,7 +35,7 @@ def read_pinned(view: View, subject: Subject) -> Subject | None:
         return None
     title = read_offers(query)[dataset].models[read_choice(other)[1]]
     said = pinned.target
-    answer = short_number(said.value) if said.label is None else class_name(said.index, said.label)
+    answer = format_number(said.value) if said.label is None else class_name(said.index, said.label)
     swap = action("Swap", {} if pinned == subject else {**there, PINNED.name: here})
     view.slot(
         "settings",

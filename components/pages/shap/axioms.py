@@ -9,7 +9,7 @@ import numpy as np
 from dash import html
 
 from ....explainers.arrays import Floats
-from ....explainers.features import short_number
+from ....explainers.formatting import format_number
 from ....explainers.shapley import exact_values, lattice_edges
 from ... import controls
 from ...bars import Bar, Bars, Span
@@ -117,7 +117,7 @@ def _editor(games: dict[str, Floats]) -> html.Div:
 
 
 def _number(value: float) -> str:
-    return short_number(round(float(value), 2), 7).replace("-", "−")
+    return format_number(round(float(value), 2), 7)
 
 
 def _gains(table: Floats, player: int, without: int | None = None) -> dict[str, float]:
