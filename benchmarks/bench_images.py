@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 
 import whybox
 from whybox.datasets.mnist import mnist
-from whybox.datasets.mnist_networks import trained
+from whybox.datasets.mnist_training import trained
 from whybox.datasets.mnist_training import read_idx, tensors
 from whybox.explainers.images import Segments
 

@@ -1,4 +1,4 @@
-"""The built-in datasets. Reading this list loads no data and imports neither scikit-learn nor torch."""
+"""The built-in datasets. Reading this list loads no data and does not import scikit-learn."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -18,6 +18,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from ..explainers.arrays import Floats
 from ..explainers.errors import InputError
 from ..explainers.models import Task
+from .network import Network
 from .quick import QuickCalibrated, QuickForestClassifier, QuickForestRegressor, QuickSVC, QuickSVR
 
 
@@ -49,8 +50,6 @@ def estimator_for(key: str, task: Task, targets: NDArray[Any]) -> Any:
             neighbours = KNeighborsClassifier if classifies else KNeighborsRegressor
             return neighbours(int(np.clip(np.sqrt(rows) / 2, 1, 15)))
         case _:
-            from .network import Network
-
             return Network(int(targets.max()) + 1 if classifies else 0)
 
 

@@ -6,7 +6,7 @@ from scipy.ndimage import center_of_mass
 
 from whybox import InputError
 from whybox.datasets.image_scenario import ImageScenario
-from whybox.datasets.mnist import mnist, scaled
+from whybox.datasets.mnist import MNIST_MODELS, mnist, scaled
 from whybox.datasets.mnist_drawing import Stroke, draw_digit, parse_strokes
 
 DIGITS = {
@@ -33,6 +33,17 @@ def test_the_digits_are_the_first_of_the_test_set():
 @pytest.mark.parametrize(("model", "least"), [("dense", 0.9), ("conv", 0.98)])
 def test_the_shipped_networks_are_accurate(model, least):
     assert np.mean(mnist(model).predicted == mnist(model).truth) >= least
+
+
+@pytest.mark.parametrize("model", MNIST_MODELS)
+def test_numpy_answers_as_the_torch_network_that_was_trained(model):
+    torch = pytest.importorskip("torch")
+    from whybox.datasets.mnist_training import trained
+
+    box = mnist(model).box
+    expected = trained(model)(torch.tensor(box.images[:600])).detach().numpy()
+    np.testing.assert_allclose(box.scores(box.reference[:600]), expected, atol=1e-4)
+    np.testing.assert_allclose(box.scores(box.reference[:1]), expected[:1], atol=1e-4)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (0.6, 0), (0.6, 30)])

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.svm import SVC, SVR
@@ -10,6 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from whybox import BlackBox, InputError
 from whybox.datasets.encoding import Encoder
 from whybox.datasets.models import MODELS, model_title, train
+from whybox.datasets.network import Network
 from whybox.datasets.quick import (
     QuickCalibrated,
     QuickForestClassifier,
@@ -69,13 +69,11 @@ def test_every_model_takes_a_tiny_table_and_values_that_it_never_saw(key, task):
 def test_training_repeats_and_touches_no_global_generator(key):
     table = untidy(60)
     numpy_state = np.random.get_state()[1:3]  # noqa: NPY002
-    torch_state = torch.get_rng_state()
     first, second = (train(key, table, table["member"], "classification") for _ in range(2))
     np.testing.assert_array_equal(first.predict_proba(table), second.predict_proba(table))
     np.testing.assert_allclose(first.predict_proba(table[:1]), first.predict_proba(table)[:1], atol=1e-12)
     train(key, table, table["member"], "regression")
     np.testing.assert_equal(np.random.get_state()[1:3], numpy_state)  # noqa: NPY002
-    assert torch.equal(torch.get_rng_state(), torch_state)
 
 
 @pytest.mark.parametrize(
@@ -159,3 +157,22 @@ def test_wide_tables_and_many_classes_are_given_fewer_rows():
     assert MODELS["boosting"].affordable_rows(300, 300, 2) == 5_000
     assert MODELS["boosting"].affordable_rows(12, 12, 10) == 2_500
     assert MODELS["svm"].affordable_rows(12, 12, 50) == 1_500
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_the_networks_gradients_are_the_slopes_of_its_loss(classes):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(40, 4))
+    targets = rng.integers(3, size=40) if classes else rng.normal(size=40)
+    network = Network(classes).fit(rng.normal(size=(40, 4)), targets)
+
+    def loss():
+        if classes:
+            return -np.log(network.predict_proba(inputs)[range(40), targets]).mean()
+        return np.mean((network.predict(inputs) - targets) ** 2)
+
+    gradients = network.gradients(inputs, targets)
+    for parameter, gradient in zip([*network.weights, *network.biases], gradients, strict=True):
+        step, before = 1e-8 * rng.normal(size=parameter.shape), loss()
+        parameter += step
+        assert loss() - before == pytest.approx(np.sum(gradient * step), rel=1e-3)
