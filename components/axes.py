@@ -1,17 +1,27 @@
 """A feature laid along an axis. Categories sit at 0, 1, 2, …; blanks get a lane of their own at the start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..explainers.arrays import Floats
+from ..explainers.domain import Domain
 from ..explainers.features import Feature
 from ..explainers.formatting import format_number
 from .figures.base import axis, literal
 
 PADDING = 0.05
 LONGEST_TICK = 18
+#: Ticks on dates: the days between two, pandas' name for that, and how they are written.
+DATE_STEPS = (
+    (1 / 96, "min", "%H:%M"),
+    (1 / 3, "h", "%d %b %H:%M"),
+    (14, "D", "%d %b %Y"),
+    (150, "MS", "%b %Y"),
+    (365, "YS", "%Y"),
+)
 
 
 def shortened(text: str, most: int) -> str:
@@ -27,24 +37,34 @@ class Axis:
     high: float
     #: Where blanks are drawn, if there are any. Their lane ends at `start`.
     blank: float | None = None
+    #: What a position may stand for. The padding at each end stands for the last value before it.
+    domain: Domain = field(default=Domain(-np.inf, np.inf, whole=False), compare=False)
 
     @classmethod
-    def of(cls, feature: Feature, index: int | None, codes: Floats, holding: float = np.nan) -> "Axis":
+    def of(
+        cls,
+        feature: Feature,
+        index: int | None,
+        codes: Floats,
+        holding: float = np.nan,
+        levels: Floats | None = None,
+    ) -> "Axis":
         """Wide enough for `codes` and for `holding`, which stretches it only from outside the padding."""
         known = codes[~np.isnan(codes)]
-        low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
-        pad = PADDING * (high - low) or 0.5
+        least, most = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+        pad = PADDING * (most - least) or 0.5
         if feature.is_categorical:
-            low, high, pad = 0, len(feature.categories) - 1, 0.5
+            least, most, pad, levels = 0, len(feature.categories) - 1, 0.5, None
         elif feature.kind == "integer":
             pad = max(pad, 0.5)
-        if holding < low - pad or holding > high + pad:
-            return cls.of(feature, index, np.append(codes, holding))
-        low, high = low - pad, high + pad
+        if holding < least - pad or holding > most + pad:
+            levels = None if levels is None else np.union1d(levels, holding)
+            return cls.of(feature, index, np.append(codes, holding), levels=levels)
+        low, high, domain = least - pad, most + pad, Domain(least, most, feature.kind != "numeric", levels)
         if len(known) == len(codes):
-            return cls(feature, index, low, high)
+            return cls(feature, index, low, high, None, domain)
         lane = 1.0 if feature.is_categorical else 0.08 * (high - low)
-        return cls(feature, index, low - lane, high, low - lane / 2)
+        return cls(feature, index, low - lane, high, low - lane / 2, domain)
 
     @property
     def start(self) -> float:
@@ -67,10 +87,7 @@ class Axis:
 
     def code(self, positions: Floats) -> Floats:
         """The values that positions stand for."""
-        codes = np.round(positions) if self.is_discrete else positions
-        if self.feature.is_categorical:
-            codes = np.clip(codes, 0, len(self.feature.categories) - 1)
-        return np.where(positions < self.start, np.nan, codes)
+        return np.where(positions < self.start, np.nan, self.domain.nearest(positions))
 
     def for_browser(self) -> dict[str, Any]:
         labels = (
@@ -78,20 +95,34 @@ class Axis:
         )
         name = None if self.index is None else self.feature.name
         ends = {"low": self.low, "high": self.high, "start": self.start, "blank": self.blank}
-        return {"name": name, "discrete": self.is_discrete, "labels": labels, **ends}
+        levels = None if self.domain.levels is None else self.domain.levels.tolist()
+        held = {"least": self.domain.low, "most": self.domain.high, "levels": levels}
+        kind = {"discrete": self.is_discrete, "labels": labels, "date": self.feature.is_date}
+        return {"name": name, **kind, **ends, **held}
 
     def ticks(self) -> dict[float, str]:
         if self.feature.is_categorical:
             short = [shortened(str(category), LONGEST_TICK) for category in self.feature.categories]
             ticks = {float(code): name for code, name in list(enumerate(short))[:: len(short) // 25 + 1]}
+        elif self.feature.is_date:
+            ticks = self._date_ticks()
         else:
             rough = (self.high - self.start) / 8
             steps = 10.0 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
             step = max(float(steps[steps >= rough][0]), float(self.is_discrete))
             values = np.arange(np.ceil(self.start / step), np.floor(self.high / step) + 1) * step
             digits = max(4, int(np.log10(max(abs(self.low), abs(self.high)) / step)) + 2)
-            ticks = {float(value): format_number(value, digits) for value in values}
+            write = self.feature.text if self.is_discrete else lambda value: format_number(value, digits)
+            ticks = {float(value): write(value) for value in values}
         return ticks if self.blank is None else {self.blank: "missing", **ticks}
+
+    def _date_ticks(self) -> dict[float, str]:
+        rough = (self.high - self.start) / 6
+        _, step, pattern = next((each for each in DATE_STEPS if each[0] >= rough), DATE_STEPS[-1])
+        first, last = self.feature.dates(np.array([self.start, self.high])).tz_localize(None)
+        dates = pd.date_range(first.normalize(), last, freq=step)
+        dates = dates[dates >= first]
+        return {self.feature.code(date): date.strftime(pattern) for date in dates[:: len(dates) // 7 + 1]}
 
     def slant(self) -> tuple[int, int]:
         """As an x axis: the angle at which its labels fit, and the pixels more that they then need."""

@@ -116,7 +116,7 @@ def legend_item(symbol: str, text: Any, color: str = INK) -> html.Span:
 
 
 def _axes(view: View, subject: Subject, ranking: Sequence[str]) -> tuple[Axis, Axis | None]:
-    names = subject.box.schema.names
+    box, codes, names = subject.box, subject.scenario.codes, subject.box.schema.names
     picked = names
     if len(names) > 2:
         order = list(dict.fromkeys([*(name for name in ranking if name in names), *names]))
@@ -124,7 +124,7 @@ def _axes(view: View, subject: Subject, ranking: Sequence[str]) -> tuple[Axis, A
         x = view.query.read(X_FEATURE, next(name for name in order if name != asked_y), names)
         picked = [x, asked_y if asked_y not in ("", x) else next(name for name in order if name != x)]
     axes = [
-        Axis.of(subject.box.features[index], index, subject.scenario.codes[:, index], subject.point[index])
+        Axis.of(box.features[index], index, codes[:, index], subject.point[index], box.domain(index).levels)
         for index in map(names.index, picked)
     ]
     return axes[0], axes[1] if len(axes) > 1 else None

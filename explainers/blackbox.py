@@ -11,6 +11,7 @@ import pandas as pd
 
 from .adapters import adapted
 from .arrays import Floats, Ints, Row, Table
+from .domain import Domain
 from .errors import InputError, require_number
 from .features import Feature
 from .models import Model, Output, Task, Unit
@@ -122,6 +123,12 @@ class BlackBox:
         if key not in self._memo:
             self._memo[key] = compute()
         return self._memo[key]
+
+    def domain(self, index: int) -> Domain:
+        """What a feature can hold. No made-up row may have another value there, but for the point's own."""
+        whole = self.features[index].kind != "numeric"
+        domain: Domain = self.memo(("domain", index), lambda: Domain.of(self.reference[:, index], whole))
+        return domain
 
     def scores(self, codes: Floats) -> Floats:
         """The model's scores, shape (rows, classes); for regression (rows, 1)."""

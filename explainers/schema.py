@@ -9,6 +9,7 @@ import pandas as pd
 
 from .arrays import Floats, Row, Table
 from .cached import cached_property
+from .dates import to_durations
 from .errors import InputError
 from .features import Feature
 
@@ -103,7 +104,7 @@ class Schema:
 
     @cached_property
     def _all_numbers(self) -> bool:
-        return not any(feature.is_categorical for feature in self.features)
+        return not any(feature.is_categorical or feature.is_date for feature in self.features)
 
     def _frame(self, rows: Table | Row) -> pd.DataFrame:
         """`rows` with exactly the model's columns, in its order."""
@@ -182,6 +183,11 @@ def _cast(values: Floats, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
 
 
 def _column(feature: Feature, codes: Floats, dtype: Any) -> Any:
+    if feature.is_date:
+        dates = feature.dates(codes)
+        return dates.to_period(dtype.freq) if isinstance(dtype, pd.PeriodDtype) else dates.astype(dtype)
+    if dtype.kind == "m":
+        return to_durations(codes).astype(dtype)
     if not feature.is_categorical:
         if isinstance(dtype, np.dtype):
             return _cast(codes, dtype)
