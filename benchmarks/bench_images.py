@@ -27,8 +27,7 @@ from threadpoolctl import threadpool_limits
 
 import whybox
 from whybox.datasets.mnist import mnist
-from whybox.datasets.mnist_training import trained
-from whybox.datasets.mnist_training import read_idx, tensors
+from whybox.datasets.mnist_training import read_idx, tensors, trained
 from whybox.explainers.images import Segments
 
 BUDGETS = (*range(2_500, 8_000, 250), *range(8_000, 50_001, 2_000))
