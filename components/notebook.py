@@ -11,11 +11,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..explainers.anchors import Anchor
+from ..explainers.anchors.verdict import Judged
 from ..explainers.lime import LimeExplanation
 from ..explainers.result import Explanation
 from ..explainers.shapley import ShapleyValues
 from .bars import Bar, Bars, Span
-from .figures.anchor_words import anchor_sentence, percent
+from .figures.anchor_words import percent
 from .figures.bar_chart import LINE_LETTERS, LINE_PIXELS, bar_chart, heading
 from .figures.base import Figure, chart
 from .figures.lime_result import lime_bars, lime_sentence
@@ -52,7 +53,7 @@ def mime_bundle(result: Explanation) -> dict[str, Any]:
 
 def _summary(result: Explanation) -> Summary | None:
     if isinstance(result, Anchor):
-        return Summary([_plain(anchor_sentence(result))], _anchor_bars(result))
+        return Summary([result.claim, result.verdict], _anchor_bars(result))
     if isinstance(result, ShapleyValues):
         cost = f"{accuracy_sentence(result)} · {result.model_rows:,} model rows"
         return Summary([_plain(sentence_pieces(result)), cost], waterfall(result, WATERFALL_STEPS))
@@ -80,7 +81,10 @@ def _lime_summary(result: LimeExplanation) -> Summary:
 
 def _heatmap(result: Any) -> Figure:
     """An image's explanation has a value for each pixel, in place of bars."""
-    values, lines = result.heatmap, textwrap.wrap(repr(result).splitlines()[0], LINE_LETTERS)
+    sentences = (
+        [result.claim, result.verdict] if isinstance(result, Judged) else repr(result).splitlines()[:1]
+    )
+    values, lines = result.heatmap, [line for each in sentences for line in textwrap.wrap(each, LINE_LETTERS)]
     reach = float(np.abs(values).max()) or 1.0
     scale = [[0, NEGATIVE], [0.5, "var(--well)"], [1, POSITIVE]]
     pixels = {"type": "heatmap", "z": values, "zmin": -reach, "zmax": reach, "colorscale": scale}

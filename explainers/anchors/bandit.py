@@ -111,10 +111,17 @@ class WallBandit:
 
     @property
     def best(self) -> Box:
-        """The best-rewarded box so far. Ties go to the more precise, then the wider."""
-        return max(
-            self._seen.values(), key=lambda b: (b.reward, b.hits / (b.samples or 1), b.coverage, b.samples)
-        )
+        """The best-rewarded box so far. Ties go to the more precise, then the wider.
+
+        As in the other searches, a box with too few samples cannot beat one that has enough.
+        """
+
+        def merit(box: Box) -> tuple[float, ...]:
+            enough = box.samples >= self._pool.fewest
+            tie_break = enough, box.hits / (box.samples or 1), box.coverage, box.samples
+            return enough and box.reward > PENALTY, box.reward, *tie_break
+
+        return max(self._seen.values(), key=merit)
 
     def play(self) -> Iterator[Any]:
         prior = [0.0] * len(self._walls)

@@ -98,7 +98,7 @@ def every_box(problem: Problem, pool: Pool, axes: Sequence[Axis], base: Rule, mi
     hits, samples, rows = counts
     with np.errstate(invalid="ignore"):
         precision = hits / samples
-    least = min(min_samples, int(samples[-1]))
+    least = min(1 if pool.is_complete else min_samples, int(samples[-1]))
     front = _front(np.flatnonzero(samples >= least)[::-1], precision, samples, rows)
     return Cloud(tuple(axes), base, hits, samples, precision, rows / problem.rows, least, front)
 

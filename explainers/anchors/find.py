@@ -49,16 +49,17 @@ def find_anchor(
 ) -> Anchor:
     """A wide rule that `row` meets, under which the model keeps its answer `threshold` of the time.
 
-    The result is `certified` if fresh samples confirm that with confidence 1 − `delta`. Otherwise it holds
-    the best rule found, and its `verdict` says so. For a regression, the same answer is one within `band`
-    of the row's: by default half a standard deviation of the model's predictions.
+    The result `holds` if fresh samples confirm that with confidence 1 − `delta`, and the rule covers real
+    rows. Otherwise it has the best rule found, and its `verdict` says why that is no anchor. For a
+    regression, the same answer is one within `band` of the row's: by default half a standard deviation of
+    the model's predictions.
 
     `beam` rules are kept at each level, chosen by KL-LUCB to within `epsilon` from a `shortlist` of the
     candidates (None races them all). A round pulls every contested arm in one call; with `batched=False` it
     pulls two arms by `batch` samples each, as the paper does. The best `stride` conditions of a screening
     are also raced together, so that a level can add several: 4 by default, and the paper's 1 if not
-    `batched`. `loosen=False` skips dropping and widening. A `pool` from `sample_pool`, of the same row,
-    seed and distribution, is not labelled again.
+    `batched`. `loosen=False` skips dropping and widening. A `pool` from `sample_pool`, of the same box,
+    row, seed and distribution, is not labelled again.
 
     The trace is `Started`; for each level `Proposed`, any `Screened` and `Combined`, a `Pulled` for each
     round, and `Kept`; then any `Loosened`, a `Stopped` if cut short, and a `Certificate`. If that fails,
@@ -82,7 +83,7 @@ def find_anchor(
     sampler = sampler_for(problem, distribution)
     leanings = sampler.leanings if isinstance(sampler, ForcedSampler) else None
     trace = search(sampler, TableVocabulary(problem), problem.empty_rule, settings, problem.budget, leanings)
-    return Anchor(search="beam", **findings(problem, sampler, settings, trace))
+    return Anchor(**findings("beam", problem, sampler, settings, trace))
 
 
 def search(

@@ -172,4 +172,4 @@ def _concluded(
     rule: Rule,
 ) -> Anchor:
     certificate = certify(sampler, rule, settings, problem.budget)
-    return Anchor(search=search, **findings(problem, sampler, settings, [*trace, certificate]))
+    return Anchor(**findings(search, problem, sampler, settings, [*trace, certificate]))

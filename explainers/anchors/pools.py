@@ -1,7 +1,7 @@
 """The distributions that are one pool of labelled samples, of which a rule takes those inside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -48,6 +48,13 @@ class Pool:
     agrees: Bools
     schema: Schema
     outcome: Outcome
+    #: Whether it has every row that the columns can hold, so that even a few of them settle a rule.
+    is_complete: bool = field(default=False, kw_only=True)
+
+    @property
+    def fewest(self) -> int:
+        """The samples that a rule needs inside it to win a search."""
+        return 1 if self.is_complete else min(MIN_SAMPLES, len(self.codes))
 
     def count(self, rule: Rule | None = None) -> Count:
         """The samples inside a rule, or all of them."""
@@ -114,7 +121,7 @@ class PoolSampler:
             problem.run.model_rows += len(self.pool.codes)
 
     def supports(self, rule: Rule) -> bool:
-        return self.pool.count(rule).samples >= min(MIN_SAMPLES, len(self.pool.codes))
+        return self.pool.count(rule).samples >= self.pool.fewest
 
     def draw(self, rule: Rule, count: int) -> PoolSamples:
         return PoolSamples(rule, self._among(self.pool.inside(rule), count))

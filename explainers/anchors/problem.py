@@ -1,6 +1,7 @@
 """One point to anchor: what counts as the same answer, and what the training rows say of a rule."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,9 @@ class Outcome:
     def __str__(self) -> str:
         if self.band is None:
             return str(self.target.label)
-        return f"{format_number(self.target.value)} ± {format_number(self.band)}"
+        # The band sets the decimals, and zeros that would only pad them are left off.
+        value = format_number(self.target.value, 2 if self.band else 6, scale=self.band)
+        return f"{re.sub(r'[.]0+$', '', value)} ± {format_number(self.band)}"
 
     def met_by(self, answers: NDArray[Any]) -> Bools:
         if self.band is None:

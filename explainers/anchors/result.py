@@ -9,17 +9,18 @@ import numpy as np
 
 from ..result import Explanation
 from .forced import ForcedSampler
-from .pools import DISTRIBUTIONS, Distribution, PoolSampler
+from .pools import DISTRIBUTIONS, MIN_SAMPLES, Distribution, PoolSampler
 from .problem import Outcome, Problem
 from .rule import Rule
-from .settings import Settings
-from .steps import Certificate, Count, Started, Stopped
+from .settings import Settings, SweepSettings
+from .steps import Certificate, Count, Started
+from .verdict import Judged, Piece, claim, judge, percent
 
 Search = Literal["beam", "brute", "greedy", "bandit", "own"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Anchor(Explanation):
+class Anchor(Explanation, Judged):
     """A rule that the point meets, and how far the model's answer holds under it."""
 
     method: ClassVar[str] = "anchor"
@@ -36,9 +37,9 @@ class Anchor(Explanation):
     #: samples, and can cross by chance. On a finite distribution, the precision itself.
     precision_lower: float
     #: Whether fresh samples put the precision at τ or more, with confidence 1 − δ. Never on a finite
-    #: distribution, where the count is exact: see `reached`.
+    #: distribution, where the count is exact. `holds` is the test of success.
     certified: bool
-    #: Whether `precision` is at least τ.
+    #: Whether `precision` is at least τ, on enough samples for the rule to win a search.
     reached: bool
     certificate: Certificate
     #: The three coverages: the share of training rows inside, of samples inside, and of the data's volume.
@@ -50,35 +51,22 @@ class Anchor(Explanation):
     base_rate: float | None
 
     @property
+    def pieces(self) -> list[Piece]:
+        things = "real rows" if self.settings.distribution == "rows" else "samples"
+        return claim(self.rule.texts(), str(self.outcome), self.status, self.count, things)
+
+    @property
     def verdict(self) -> str:
-        """In a sentence or two: how far the rule can be trusted."""
-        test, target = self.certificate, f"{100 * self.settings.threshold:.10g}%"
+        """How far the rule can be trusted, and the count behind that."""
         source = f"sampling: {DISTRIBUTIONS[self.settings.distribution]}"
-        if not self.count.samples:
-            return f"No sample falls inside this rule ({source}), so its precision is unknown."
         seen = f"{self.count.hits:,} of {self.count.samples:,} samples agree ({source})"
-        if self.certified or (test.exact and self.reached):
-            if not self.rule.conditions:
-                seen = f"No condition is needed: the base rate is {percent(self.precision)}, as {seen}"
-            if test.exact:
-                return f"{seen}. That is an exact count, and meets the {target} target."
-            confidence = f"{100 * (1 - self.settings.delta):.10g}% confidence"
-            least = percent(self.precision_lower)
-            return f"{seen}. Certified: precision is at least {least}, with {confidence}."
-        if self.reached:
-            bound = f"fresh samples show only that precision is at least {percent(self.precision_lower)}"
-            return f"{seen}. Not certified: {bound}, short of the {target} target."
-        if self.search == "own":
-            return f"{seen}, short of the {target} target."
-        spent = Stopped("budget") in self.trace
-        within = f" within the budget of {self.settings.budget:,} model rows" * spent
-        return f"No rule was found that reaches the {target} target{within}. Under the best one, {seen}."
+        if self.holds and not self.rule.conditions:
+            seen = f"No condition is needed: the base rate is {percent(self.precision)}, as {seen}"
+        return f"{self.judgement} {seen}."
 
     def __repr__(self) -> str:
-        return (
-            f"If {self.rule}\nthen the model says {self.outcome}.\n"
-            f"Precision {percent(self.precision)}, coverage {percent(self.coverage)}. {self.verdict}"
-        )
+        numbers = f"Precision {percent(self.precision)}, coverage {percent(self.coverage)}."
+        return f"{self.claim}\n{numbers} {self.verdict}"
 
 
 def sampler_for(problem: Problem, distribution: Distribution) -> ForcedSampler | PoolSampler:
@@ -88,7 +76,11 @@ def sampler_for(problem: Problem, distribution: Distribution) -> ForcedSampler |
 
 
 def findings(
-    problem: Problem, sampler: ForcedSampler | PoolSampler, settings: Settings, trace: Sequence[Any]
+    search: Search,
+    problem: Problem,
+    sampler: ForcedSampler | PoolSampler,
+    settings: Settings,
+    trace: Sequence[Any],
 ) -> dict[str, Any]:
     """The fields of an `Anchor` for the rule of the certificate that ends `trace`."""
     certificate: Certificate = trace[-1]
@@ -96,12 +88,20 @@ def findings(
     if isinstance(sampler, PoolSampler):
         count, base_rate = sampler.pool.count(rule), sampler.pool.count().precision
         sample_coverage = count.samples / len(sampler.pool.codes)
+        fewest = 1 if sampler.pool.is_complete else MIN_SAMPLES
     else:
-        count, sample_coverage = Count(certificate.hits, certificate.samples), coverage
+        count, sample_coverage, fewest = Count(certificate.hits, certificate.samples), coverage, 1
         first = certificate if not rule.conditions else trace[0]
         base_rate = first.precision if isinstance(first, Started) or not rule.conditions else math.nan
-    reached = count.precision >= settings.threshold
+    rows, precise = round(coverage * problem.rows), count.precision >= settings.threshold
+    # One row is mostly the point itself. In a table of ten, it is a fair share all the same.
+    lone_rows = rows if rows < 2 and coverage < 0.1 else None
+    verdict = judge(settings, trace, count, searched=search != "own", fewest=fewest, lone_rows=lone_rows)
+    to_win = min(fewest, settings.min_samples) if isinstance(settings, SweepSettings) else fewest
     return {
+        "search": search,
+        "status": verdict.status,
+        "judgement": verdict,
         "point": problem.schema.values(problem.point),
         "target": problem.outcome.target,
         "seed": problem.seed,
@@ -113,16 +113,11 @@ def findings(
         "count": count,
         "precision": count.precision,
         "precision_lower": min(certificate.lower, count.precision),
-        "certified": reached and certificate.passed and not certificate.exact,
-        "reached": reached,
+        "certified": precise and certificate.passed and not certificate.exact,
+        "reached": precise and count.samples >= to_win,
         "certificate": certificate,
         "coverage": coverage,
         "sample_coverage": sample_coverage,
         "area": problem.area(rule),
         "base_rate": None if math.isnan(base_rate) else base_rate,
     }
-
-
-def percent(share: float) -> str:
-    """Rounded down, so that a near miss never reads as the target met."""
-    return "unknown" if math.isnan(share) else f"{math.floor(1000 * share + 1e-9) / 10:g}%"

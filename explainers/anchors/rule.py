@@ -48,6 +48,10 @@ class Condition:
             raise InputError(f"The condition on {self.feature!r} allows no category.")
 
     def __str__(self) -> str:
+        return format(self)
+
+    def __format__(self, spec: str) -> str:
+        """As for a number, "," separates thousands. Without it, a bound can be pasted into code."""
         if self.categories == ():
             return f"{self.feature} is missing"
         if self.categories is not None:
@@ -57,11 +61,11 @@ class Condition:
         if not self.is_bounded:
             return f"{self.feature} is {'anything' if self.missing else 'not missing'}"
         if self.high == math.inf:
-            text = f"{self.feature} > {_exact(self.low)}"
+            text = f"{self.feature} > {_exact(self.low, spec)}"
         elif self.low == -math.inf:
-            text = f"{self.feature} ≤ {_exact(self.high)}"
+            text = f"{self.feature} ≤ {_exact(self.high, spec)}"
         else:
-            text = f"{_exact(self.low)} < {self.feature} ≤ {_exact(self.high)}"
+            text = f"{_exact(self.low, spec)} < {self.feature} ≤ {_exact(self.high, spec)}"
         return f"{text} or missing" if self.missing else text
 
     @property
@@ -105,8 +109,15 @@ class Rule:
             raise InputError(f"A rule takes one condition a feature, but got: {self}.")
 
     def __str__(self) -> str:
-        texts = [str(condition) for condition in self.conditions]
-        return " and ".join(f"({t})" if " or " in t and texts[1:] else t for t in texts) or "anything"
+        return format(self)
+
+    def __format__(self, spec: str) -> str:
+        return " and ".join(self.texts(spec)) or "anything"
+
+    def texts(self, spec: str = ",") -> list[str]:
+        """Each condition as it reads between "and"s: in brackets if it has an "or"."""
+        texts = [format(condition, spec) for condition in self.conditions]
+        return [f"({text})" if " or " in text and texts[1:] else text for text in texts]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and set(self.conditions) == set(other.conditions)
@@ -187,6 +198,6 @@ def _require_kind(condition: Condition, feature: Feature) -> None:
         raise InputError(f"Column {feature.name!r} holds numbers, so its condition cannot list categories.")
 
 
-def _exact(bound: float) -> str:
-    """The shortest text that reads back as this very number."""
-    return repr(float(bound) + 0.0).removesuffix(".0")
+def _exact(bound: float, spec: str) -> str:
+    """The shortest digits that read back as this very number. Four may be a year, so they stay together."""
+    return f"{float(bound) + 0.0:{spec * (abs(bound) >= 10_000)}}".removesuffix(".0")

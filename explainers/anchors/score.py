@@ -76,8 +76,7 @@ def score_rule(
     inside = sampler.pool.within(rule) if isinstance(sampler, PoolSampler) else sampler.tested
     assert inside is not None
     return ScoredRule(
-        search="own",
-        **findings(problem, sampler, settings, [certificate]),
+        **findings("own", problem, sampler, settings, [certificate]),
         held_out=real,
         held_out_coverage=real_coverage,
         agreeing=_examples(problem, inside, inside.agrees, examples),

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..anchors.budget import Budget
 from ..anchors.find import STRIDE, search
-from ..anchors.result import percent
 from ..anchors.rule import Rule
 from ..anchors.settings import BeamSettings
-from ..anchors.steps import Certificate, Stopped
+from ..anchors.steps import Certificate
+from ..anchors.verdict import Judged, Piece, claim, judge, percent
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, require_number
 from ..result import INTERNAL
@@ -24,7 +24,7 @@ MOST_PATCHES = 200
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ImageAnchor(ImageExplanation):
+class ImageAnchor(ImageExplanation, Judged):
     method: ClassVar[str] = "anchor"
 
     rule: Rule
@@ -69,22 +69,24 @@ class ImageAnchor(ImageExplanation):
         return images.reshape(-1, *self.patchwork.run.layout.shape), self.tested_classes[chosen]
 
     @property
+    def pieces(self) -> list[Piece]:
+        one = len(self.patches) == 1
+        kept = f"patch{'' if one else 'es'} {', '.join(map(str, self.patches))} stay{'s' * one}"
+        return self.pieces_for(kept)
+
+    def pieces_for(self, kept: str) -> list[Piece]:
+        """The claim, with other words for the patches."""
+        conditions = [kept] if self.patches else []
+        return claim(conditions, str(self.target.label), self.status, self.certificate, "perturbed images")
+
+    @property
     def verdict(self) -> str:
-        """In a sentence or two: how far the anchor can be trusted."""
-        test, goal = self.certificate, f"{100 * self.settings.threshold:.10g}%"
-        seen = f"{test.hits:,} of {test.samples:,} fresh samples agree"
-        if self.certified:
-            confidence = f"{100 * (1 - self.settings.delta):.10g}% confidence"
-            return f"{seen}. Certified: precision is at least {percent(test.lower)}, with {confidence}."
-        spent = " The budget ran out." * (Stopped("budget") in self.trace)
-        return f"{seen}. Not certified: the bound, {percent(test.lower)}, is short of {goal}.{spent}"
+        """How far the anchor can be trusted, and the count behind that."""
+        return f"{self.judgement} {self.certificate.hits:,} of {self.certificate.samples:,} images agree."
 
     def __repr__(self) -> str:
-        kept = f"patches {', '.join(map(str, self.patches))}" if self.patches else "no patch"
-        return (
-            f"With {kept} kept ({self.area:.0%} of the image), the model says {self.target.label}.\n"
-            f"Precision {percent(self.precision)}. {self.verdict}"
-        )
+        numbers = f"Precision {percent(self.precision)}, with {self.area:.0%} of the image kept."
+        return f"{self.claim}\n{numbers} {self.verdict}"
 
 
 def image_anchor(
@@ -136,7 +138,10 @@ def image_anchor(
     trace = search(sampler, sampler.vocabulary, Rule(), settings, limit, leanings)
     certificate: Certificate = trace[-1]
     patches = sampler.vocabulary.patches(certificate.rule)
+    verdict = judge(settings, trace, certificate)
     return ImageAnchor(
+        status=verdict.status,
+        judgement=verdict,
         **patchwork.record(seed),
         target=target,
         trace=tuple(trace),

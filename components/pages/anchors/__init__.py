@@ -10,7 +10,7 @@ from ... import controls
 from ...choices import choose
 from ...figures.anchor_box import box_marks, label_place
 from ...figures.anchor_charts import trade_off_chart
-from ...figures.anchor_words import percent, verdict
+from ...figures.anchor_words import anchor_claim, percent, verdict
 from ...marks import Dots, Label, Line
 from ...page import Page
 from ...query import text_param
@@ -81,7 +81,7 @@ def draw(view: View) -> None:
     telling = _telling(board, found, panel)
     board.draw(view, shown.rule, dots)
     view.base(RULE, entries_of(shown.rule))
-    view.slot("scorecard", *scorecard(board, found.rule))
+    view.slot("scorecard", *scorecard(board, found))
     for element_id, text in (telling.text | _readings(board, shown)).items():
         view.text(element_id, text)
     _draw_found(view, board, found, own)
@@ -116,16 +116,17 @@ def _telling(board: Board, found: Anchor, panel: str) -> Telling:
 
 
 def _readings(board: Board, anchor: Anchor) -> dict[str, Text]:
-    return board.readings(anchor.rule, anchor.precision, anchor.area) | {"verdict": verdict(anchor)}
+    judged: dict[str, Text] = {"rule-text": anchor_claim(anchor), "verdict": verdict(anchor)}
+    return board.readings(anchor.rule, anchor.precision, anchor.area) | judged
 
 
 def _ending(board: Board, found: Anchor, own: Rule | None, panel: str) -> list[Frame]:
     """The last frame is the view itself: the search's result, or the user's rule after it."""
     ending = found.verdict
-    if found.reached and found.rule.conditions:
+    if found.holds and found.rule.conditions:
         ending = (
             f"{SEARCHES[found.search]} ends with this rule, after asking the model about "
-            f"{found.model_rows:,} rows. Now drag a wall: can you cover more and still meet the target?"
+            f"{found.model_rows:,} rows."
         )
     if own is None:
         label = {"alpha": 0} if panel == "compare" else label_place(board.stage, found.rule)

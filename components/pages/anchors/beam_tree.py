@@ -46,7 +46,9 @@ class Tree:
     def row(self, id: int) -> Bar:
         candidate, count, is_pruned = self.candidates[id], self.counts[id], id in self.pruned
         color = GOOD if id in self.anchors else FAINT if is_pruned else ACCENT
-        hint = f"{candidate.rule}: {count.hits:,} of {count.samples:,}; covers {percent(candidate.coverage)}"
+        hint = (
+            f"{candidate.rule:,}: {count.hits:,} of {count.samples:,}; covers {percent(candidate.coverage)}"
+        )
         spans, value = [Span(0, count.precision, color)], percent(count.precision)
         return Bar(self.label(id), spans, value, state="struck" if is_pruned else "", hint=hint)
 

@@ -96,7 +96,7 @@ class Board:
             "precision-forced": percent(forced),
             "coverage": percent(coverage),
             "tally": tally(count, self.things),
-            "rule-text": rule_sentence(rule, pool.outcome),
+            "rule-text": rule_sentence(rule, pool.outcome, count, self.things),
             "held-out": f"{percent(unseen.precision)} of {unseen.samples:,}"
             if unseen.samples
             else "none inside",

@@ -4,16 +4,17 @@ from typing import Any
 
 from dash import html
 
-from ....explainers.anchors import DISTRIBUTIONS, Rule
+from ....explainers.anchors import DISTRIBUTIONS, Anchor
 from ...widgets import algorithm_card, bar_list, card, note, sentence, stat, stats, surface, term
 from .board import Board
 from .terms import explained
 
 #: About how many characters of a rule fit on a line.
 LINE_LENGTH = 44
+HOVER = html.Span("hover or click a dot", className="invitation")
 
 
-def scorecard(board: Board, found: Rule) -> list[Any]:
+def scorecard(board: Board, found: Anchor) -> list[Any]:
     """It keeps room for the rule that the search `found`, so that nothing jumps as that rule grows."""
 
     def minor(label: Any, element_id: str, kind: str = "") -> html.Div:
@@ -35,7 +36,9 @@ def scorecard(board: Board, found: Rule) -> list[Any]:
         minor(explained("Sample coverage"), "sample-coverage"),
         minor(explained("Area"), "area", "needs-model"),
     ]
-    lines = 1 + len(f"If {found} then the model says {board.pools[0].outcome}") // LINE_LENGTH
+    lines = (
+        1 + len(f"Where {found.rule}, the model says {found.outcome} for 99.9% of the samples") // LINE_LENGTH
+    )
     return [
         numbers,
         note(id="tally"),
@@ -54,13 +57,13 @@ def search_cards(board: Board, search: str) -> list[Any]:
             "The tree of rules",
             "Filled: kept. Hollow: pruned. Hover on a dot to see its box; click to take it.",
         )
-        return [arms, _chart_card(title, "trade-off", "hover or click a dot"), algorithm_card()]
+        return [arms, _chart_card(title, "trade-off", HOVER), algorithm_card()]
     title = term(
         "Precision against coverage",
-        "A dot for each box, or for a fair sample of them. The dark ones are the Pareto front, which no "
+        "A dot for each box, or for a fair sample of them. Those on the line are the Pareto front, which no "
         "other box beats on both counts. The large one is the box on the stage.",
     )
-    chart = _chart_card(title, "trade-off", "hover or click a dot")
+    chart = _chart_card(title, "trade-off", HOVER)
     return [*[_walls_card(board)] * (search == "bandit"), chart, algorithm_card()]
 
 
@@ -79,7 +82,7 @@ def _walls_card(board: Board) -> html.Section:
     return card(_heading("Which wall next?", ["mean ", explained("reward"), *bonus]), bar_list("arms"))
 
 
-def _chart_card(title: Any, element_id: str, aside: str) -> html.Section:
+def _chart_card(title: Any, element_id: str, aside: Any) -> html.Section:
     return card(_heading(title, [aside]), surface(element_id, label="A chart of the search"))
 
 

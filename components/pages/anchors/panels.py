@@ -91,7 +91,7 @@ def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> 
         ).items():
             view.mark(part, mark)
         changes = {SEARCH.name: key, SOURCE.name: source, RULE.name: None}
-        link = action(name, changes, f"{result.rule}. Click to watch this search.", "link")
+        link = action(name, changes, f"{result.rule:,}. Click to watch this search.", "link")
         is_shown = key == search and own is None and source == board.distribution
         rows.append(_comparison_row([_swatch(color), link], result, optimum, is_shown))
     if own is not None:
@@ -118,7 +118,7 @@ def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> 
         sentence(_summary(results, options.tau)),
         note(
             f"All count the same samples: {DISTRIBUTIONS[source]}.{scope}",
-            " Drag the box to add yours." * (own is None),
+            None if own is not None else html.Span(" Drag the box to add yours.", className="invitation"),
         ),
     )
 
@@ -130,14 +130,17 @@ def _swatch(color: str) -> html.Span:
 def _comparison_row(name: list[Any], result: Anchor, optimum: Anchor, is_shown: bool) -> html.Tr:
     gap = 100 * (result.coverage - optimum.coverage)
     distance: Any
-    if not result.reached:
+    if not result.reached and result.precision >= result.settings.threshold:
+        distance = term("too few", f"With only {result.count.samples} samples inside, it cannot win.")
+    elif not result.reached:
         distance = term("imprecise", "It misses the precision target, so its coverage does not count.")
     elif not optimum.reached:
         distance = term("none", "There is no optimum: no box with enough samples meets the target.")
     elif gap:
         side = "more" if gap > 0 else "less"
         distance = term(
-            f"{gap:+.1f}".replace("-", "−"), f"It covers {abs(gap):.1f} points {side} than the optimum."
+            format_number(gap, 2, scale=1, signed=True),
+            f"It covers {abs(gap):.1f} points {side} than the optimum.",
         )
     else:
         distance = "equal"

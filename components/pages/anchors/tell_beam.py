@@ -137,7 +137,7 @@ class _Teller:
                 self.tree.label(each.id),
                 [Span(0, each.coverage, FAINT)],
                 percent(each.coverage),
-                hint=str(each.rule),
+                hint=f"{each.rule:,}",
             )
             for each in step.candidates[: self.room]
         ]
@@ -205,7 +205,7 @@ class _Teller:
 
     def _loosened(self, step: Loosened) -> None:
         self.rule, self.count = step.rule, step
-        spans, hint = [Span(0, step.precision)], f"{step.rule}: {step.hits:,} of {step.samples:,}"
+        spans, hint = [Span(0, step.precision)], f"{step.rule:,}: {step.hits:,} of {step.samples:,}"
         self.loosened = [Bar("loosened", spans, percent(step.precision), hint=hint)]
         change = f"is widened to {quoted(step.after)}" if step.after else "is not needed, and is dropped"
         caption = (

@@ -115,7 +115,7 @@ def _fixed(board: Board, step: Fixed, cloud: Cloud, unit: str, is_greedy: bool) 
     if step.widest:
         why = f"This is the widest {unit} that meets the {target} target"
     elif cloud.widest(board.options.tau) is None:
-        why = f"No {unit} meets the {target} target, so the most precise is taken"
+        why = f"No {unit} with enough {board.things} meets the {target} target, so the most precise is taken"
     else:
         why = f"This is the most precise {unit}, and of equals the widest"
     after = " It is fixed, and never looked at again." * is_greedy

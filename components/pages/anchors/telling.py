@@ -69,5 +69,5 @@ def _boxes(cloud: Cloud, boxes: Ints) -> dict[str, Any]:
 
 def quoted(rule: Rule | Condition) -> str:
     """A rule or a condition, short enough for a caption."""
-    text = str(rule)
+    text = f"{rule:,}"
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from ....explainers.anchors.result import percent
 from ....explainers.anchors.rule import Rule
 from ....explainers.anchors.steps import (
     Candidate,
@@ -22,6 +21,7 @@ from ....explainers.anchors.steps import (
 from ....explainers.images import ImageAnchor, image_anchor
 from ... import controls
 from ...bars import Bar, Bars, Span
+from ...figures.anchor_words import percent, styled, verdict
 from ...figures.image_paint import LARGE
 from ...figures.image_tiles import Tile
 from ...query import Query, number_param, whole_param
@@ -111,9 +111,7 @@ def draw(view: View, subject: ImageSubject) -> None:
     teller = _Teller(subject, result)
     frames = list(teller.frames())
     view.story(Story(PSEUDOCODE, frames))
-    show_tiles(
-        view, RESULT, *teller.large(result.rule, "The anchor" if result.certified else "The best found")
-    )
+    show_tiles(view, RESULT, *teller.large(result.rule, "The anchor" if result.holds else "The best found"))
     show_tiles(
         view,
         UPPER,
@@ -128,23 +126,16 @@ def draw(view: View, subject: ImageSubject) -> None:
     view.text("image-held", str(len(result.patches)))
     view.text("image-area", f"{result.area:.0%}")
     view.text("image-sentence", _summary(result))
-    view.text("image-verdict", result.verdict)
+    view.text("image-verdict", verdict(result))
     held = ["in the anchor" * (number in result.patches) for number in range(len(result.segments))]
     bench.offer_patches(view, subject, held)
 
 
 def _summary(result: ImageAnchor) -> list[Any]:
-    answer = (str(result.target.label), ACCENT)
-    rest = f"{result.replace:.0%} of the {'other ' * bool(result.patches)}patches come from another image"
-    if not result.patches:
-        return ["No patch is held: the model says ", answer, f" this often even when {rest}."]
+    rest = f"{result.replace:.0%} of the {'other ' * bool(result.patches)}patches are replaced"
     return [
-        ("If", "strong"),
-        " the lit patches stay, ",
-        ("then", "strong"),
-        " the model says ",
-        answer,
-        f", even when {rest}.",
+        *styled(result.pieces_for("the lit patches stay"), ACCENT),
+        f"{', even' * result.holds} when {rest}.",
     ]
 
 
