@@ -93,7 +93,10 @@ class Label(Mark):
 
 @dataclass(frozen=True)
 class Handle(Mark):
-    """Something to drag, by pointer or arrow keys. The mark's name is its element id; a tool moves it."""
+    """Something to drag, by pointer or arrow keys. The mark's name is its element id; a tool moves it.
+
+    Where two would overlap, the one of lower `z` is drawn aside.
+    """
 
     x: float
     y: float
@@ -101,6 +104,10 @@ class Handle(Mark):
     label: str
     cursor: str = "move"
     look: Literal["grip", "point"] = "grip"
+    #: The name of the `Ellipse` or `Rect` that it sizes, whose line then drags it too.
+    outline: str | None = None
+    #: On a `Rect`, its wall or corner as a direction: (-1, 0) is west and (1, 1) northeast.
+    side: tuple[int, int] | None = None
 
 
 def describe(mark: Mark, surface: str) -> dict[str, Any]:

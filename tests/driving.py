@@ -128,9 +128,36 @@ class Tab:
         box = self.page.locator(f"#{element_id}").bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
-    def hold(self, element_id, dx, dy):
-        """Drag a handle by so many pixels, without letting go."""
-        x, y = self.centre(element_id)
+    def handle_at(self, x, y, pointer="mouse"):
+        """The id of the handle that a press there takes, or None. `pointer` may be "touch"."""
+        return self.page.evaluate(
+            """async ([clientX, clientY, pointerType]) => {
+                const { handleAt } = await import("/assets/modules/handles.mjs");
+                const { plotArea } = await import("/assets/modules/surface.mjs");
+                const surface = document.elementFromPoint(clientX, clientY)?.closest(".surface");
+                const press = { clientX, clientY, pointerType };
+                return (surface && handleAt(surface, plotArea(surface.id), press))?.name ?? null;
+            }""",
+            [x, y, pointer],
+        )
+
+    def on_stage(self, x, y):
+        """Where a place in the stage's data coordinates is on the screen."""
+        return self.module("surface", f"(a => [a.left + a.px({x}), a.top + a.py({y})])(m.plotArea('stage'))")
+
+    def swipe(self, start, dx, dy):
+        """Drag a finger by so many pixels from a handle or a place, and lift it."""
+        x, y = self.centre(start) if isinstance(start, str) else start
+        screen = self.context.new_cdp_session(self.page)
+        for step in range(5):
+            finger = {"x": x + dx * step / 4, "y": y + dy * step / 4}
+            kind = "touchMove" if step else "touchStart"
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def hold(self, start, dx, dy):
+        """Drag by so many pixels from a handle or a place, without letting go."""
+        x, y = self.centre(start) if isinstance(start, str) else start
         self.page.mouse.move(x, y)
         self.page.mouse.down()
         self.page.mouse.move(x + dx, y + dy, steps=6)

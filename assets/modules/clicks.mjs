@@ -1,4 +1,5 @@
 // Buttons and links say what they do in their attributes; one listener serves them all.
+import { recordNow } from "./address.mjs";
 import { playerButtons, rememberNow } from "./player.mjs";
 import { presenterButtons } from "./presenter.mjs";
 import { cancel, request } from "./session.mjs";
@@ -6,6 +7,7 @@ import { change, goTo, search, withMode } from "./url.mjs";
 
 async function copyLink(button) {
   rememberNow();
+  recordNow();
   try {
     await navigator.clipboard.writeText(location.href);
   } catch {

@@ -3,7 +3,7 @@ import { palette } from "./colors.mjs";
 import { byId, element, outdated } from "./dom.mjs";
 import { emit } from "./events.mjs";
 import { drawFigure } from "./figures.mjs";
-import { drawHandles, isDragging } from "./handles.mjs";
+import { drawHandles, handleAt, isDragging, takePresses, wasDrag } from "./handles.mjs";
 import { drawMark } from "./marks.mjs";
 import { pieces } from "./pieces.mjs";
 import { mark, markNames } from "./scene.mjs";
@@ -12,6 +12,8 @@ import { change } from "./url.mjs";
 
 const REACH = 10;
 const FINGER_REACH = 18;
+// A dot on a wall or a ring must be hit itself.
+const LINE_REACH = 5;
 const STALE_ALPHA = 0.3;
 
 /**
@@ -40,12 +42,12 @@ export function plotArea(id) {
 }
 
 /** The index of the dot of this mark nearest to a pointer event, if one is within reach; else -1. */
-export function dotAt(name, event) {
+export function dotAt(name, event, reach = event.pointerType === "touch" ? FINGER_REACH : REACH) {
   const dots = mark(name);
   const area = plotArea(dots.surface);
   if (!area || !dots.alpha) return -1;
   const [x, y] = area.at(event);
-  let [nearest, least] = [-1, event.pointerType === "touch" ? FINGER_REACH : REACH];
+  let [nearest, least] = [-1, reach];
   for (let index = 0; index < (dots.count ?? dots.x.length); index++) {
     const distance = Math.hypot(area.px(dots.x[index]) - x, area.py(dots.y[index]) - y);
     if (distance < least && (!dots.only || dots.only[index])) [nearest, least] = [index, distance];
@@ -54,9 +56,11 @@ export function dotAt(name, event) {
 }
 
 function linkAt(surface, event) {
-  if (isDragging() || event.target.closest(".handle")) return null;
+  if (isDragging()) return null;
+  const handle = handleAt(surface, plotArea(surface.id), event);
+  if (handle && !handle.byLine) return null;
   for (const [name, { link, surface: id }] of pieces.mark) {
-    const index = link && id === surface.id ? dotAt(name, event) : -1;
+    const index = link && id === surface.id ? dotAt(name, event, handle ? LINE_REACH : undefined) : -1;
     if (index >= 0) return { param: link[0], value: link[1][index] };
   }
   return null;
@@ -66,6 +70,7 @@ function build(surface, resizes) {
   element("div", "figure", surface);
   element("canvas", "", element("div", "overlay", surface));
   resizes.observe(surface);
+  takePresses(surface, () => plotArea(surface.id));
   let pointing = false;
   surface.addEventListener("pointermove", (event) => {
     const link = linkAt(surface, event);
@@ -77,9 +82,10 @@ function build(surface, resizes) {
   });
   surface.addEventListener("pointerleave", () => emit("hover", { surface: surface.id, event: null }));
   surface.addEventListener("click", (event) => {
+    if (wasDrag()) return;
     const link = linkAt(surface, event);
     if (link) change({ [link.param]: link.value });
-    else if (!event.target.closest(".handle")) emit("click", { surface: surface.id, event });
+    else if (!handleAt(surface, plotArea(surface.id), event)) emit("click", { surface: surface.id, event });
   });
 }
 
@@ -99,7 +105,7 @@ export function drawSurface(surface, resizes) {
   overlay.hidden = !area || area.width < 1 || area.height < 1;
   if (overlay.hidden) return;
 
-  const stale = ["working", "stopped"].includes(document.body.dataset.state);
+  const stale = ["working", "stopped"].includes(document.body.dataset.state) || document.body.matches(".outdated");
   const marks = marksOn(surface.id);
   const density = devicePixelRatio * area.scale;
   if (!outdated(overlay, area.key, density, palette(), stale, ...marks.flatMap(Object.values))) return;
@@ -115,5 +121,5 @@ export function drawSurface(surface, resizes) {
   pen.setTransform(density, 0, 0, density, 0, 0);
   pen.clearRect(0, 0, width, height);
   for (const each of marks) if (each.alpha > 0 && each.kind !== "Handle") drawMark(pen, area, each);
-  drawHandles(overlay, area, marks.filter((each) => each.kind === "Handle"), () => plotArea(surface.id));
+  drawHandles(overlay, pen, area, marks.filter((each) => each.kind === "Handle"), () => plotArea(surface.id));
 }

@@ -1,4 +1,5 @@
 // The URL is the state: everything that the user changes comes through here.
+import { address, record, recordNow } from "./address.mjs";
 import { emit } from "./events.mjs";
 import { pieces } from "./pieces.mjs";
 
@@ -6,11 +7,16 @@ let scopes = {};
 
 export const setScopes = (declared) => (scopes = declared);
 
+/** The query as it is now. `location` lags behind it during a gesture. */
+export const currentParams = () => address().searchParams;
+
+const queryOf = (params) => (params.size ? `?${params}` : "");
+
 /** The query without the player's step, which is no business of the server's. */
 export function search() {
-  const params = new URLSearchParams(location.search);
+  const params = currentParams();
   params.delete("step");
-  return params.size ? `?${params}` : "";
+  return queryOf(params);
 }
 
 const written = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
@@ -35,8 +41,7 @@ export function change(changes, { replace = false, quiet = false, gentle = false
     if (value === null) pieces.base.delete(name);
     else if (pieces.base.has(name)) pieces.base.set(name, value);
   }
-  const target = params.size ? `?${params}` : location.pathname;
-  history[replace || target === location.search ? "replaceState" : "pushState"](null, "", target);
+  record(queryOf(params), { replace });
   emit("url", { quiet, gentle });
 }
 
@@ -44,7 +49,7 @@ export function change(changes, { replace = false, quiet = false, gentle = false
 export function entries(name) {
   if (pieces.base.has(name)) return pieces.base.get(name);
   try {
-    return { ...JSON.parse(new URLSearchParams(location.search).get(name)) };
+    return { ...JSON.parse(currentParams().get(name)) };
   } catch {
     return {};
   }
@@ -53,24 +58,32 @@ export function entries(name) {
 export function rememberStep(step) {
   const params = new URLSearchParams(search());
   if (step !== null) params.set("step", step + 1);
-  history.replaceState(null, "", params.size ? `?${params}` : location.pathname);
+  record(queryOf(params), { replace: true });
 }
 
 /** The step in the URL, from 0; NaN where there is none. */
-export const rememberedStep = () => Number.parseInt(new URLSearchParams(location.search).get("step")) - 1;
+export const rememberedStep = () => Number.parseInt(currentParams().get("step")) - 1;
 
-export const isInLesson = () => new URLSearchParams(location.search).has("lesson");
-export const isPresenting = () => new URLSearchParams(location.search).has("present");
+export const isInLesson = () => currentParams().has("lesson");
+export const isPresenting = () => currentParams().has("present");
 
 /** A query in or out of presenter mode; by default, as the page is now. */
 export function withMode(query, presenting = isPresenting()) {
   const params = new URLSearchParams(query);
   if (presenting) params.set("present", 1);
   else params.delete("present");
-  return params.size ? `?${params}` : "";
+  return queryOf(params);
 }
 
+/** Go in or out of presenter mode, which the server does not hear of until the next change. */
+export const rememberMode = (presenting) => record(withMode(address().search, presenting), { replace: true });
+
 export function goTo(path, query = search()) {
+  if (path === location.pathname) {
+    record(query);
+    return emit("url", {});
+  }
+  recordNow();
   history.pushState(null, "", path + query);
   dispatchEvent(new PopStateEvent("popstate"));
 }

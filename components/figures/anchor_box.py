@@ -26,6 +26,7 @@ HANDLES = {
     "corner-northwest": (0, 1, "nwse-resize"),
     "corner-northeast": (1, 1, "nesw-resize"),
 }
+WAYS = {0: -1, None: 0, 1: 1}
 #: How far the point's label reaches from it, as shares of the stage's width and height.
 LABEL_REACH = (0.25, 0.11)
 
@@ -74,7 +75,9 @@ def handle_marks(stage: Stage, rule: Rule) -> dict[str, Handle]:
         x, y = (sum(span) / 2 if end is None else span[end] for span, end in ((across, x_end), (up, y_end)))
         kind, side = name.split("-")
         label = f"The box's {side} {kind}. Arrow keys move it."
-        marks[name] = Handle(x, y, label, cursor, color=ACCENT, z=7 if kind == "wall" else 6)
+        way = WAYS[x_end], WAYS[y_end]
+        z = 7 if kind == "wall" else 6
+        marks[name] = Handle(x, y, label, cursor, outline="box", side=way, color=ACCENT, z=z)
     return marks
 
 

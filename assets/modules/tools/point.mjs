@@ -46,5 +46,5 @@ export default function start({ x: across, y: up, pins, follow }) {
   }
 
   const stride = [across, up].map((axis) => Math.max(+axis.discrete, mark("point").x === axis.blank ? axis.start - axis.low : 0));
-  return [onDrag("point", { move, end, stride })];
+  return [onDrag("point", { move, end, stride, outdates: !follow })];
 }
