@@ -1,5 +1,16 @@
 // Draws the bar lists of components/bars.py. Elements are reused, so that CSS can glide them.
-import { clamp, element, setText } from "./dom.mjs";
+import { clamp, element, outdated, setText } from "./dom.mjs";
+import { fitLabels } from "./labels.mjs";
+
+const labels = new WeakMap();
+// In the next frame: a list's height must not change while its size is being reported.
+const resizes = new ResizeObserver((entries) => requestAnimationFrame(() => entries.forEach(({ target }) => drawLabels(target))));
+
+function drawLabels(list) {
+  if (!list.isConnected) return resizes.unobserve(list);
+  const texts = labels.get(list);
+  if (outdated(texts, list.clientWidth)) fitLabels([...list.querySelectorAll(".bar-label")], texts);
+}
 
 function resize(parent, count, make) {
   while (parent.children.length > count) parent.lastChild.remove();
@@ -38,7 +49,6 @@ export function drawBars(list, bars) {
     const [name, track, number] = row.children;
     const [guideLines, spanBoxes, whiskerLine, dotMark] = track.children;
     row.className = `bar ${state}`;
-    setText(name, label);
     name.dataset.tip = hint || label;
     name.style.paddingLeft = `${indent * 10}px`;
     setText(number, value);
@@ -50,4 +60,11 @@ export function drawBars(list, bars) {
     stretch(whiskerLine, ...(whisker ?? [null]));
     stretch(dotMark, dot);
   });
+
+  // Measuring is slow, and a drag changes the values far more often than the labels.
+  const texts = rows.map(({ label }) => label);
+  if (JSON.stringify(texts) === JSON.stringify(labels.get(list))) return;
+  labels.set(list, texts);
+  drawLabels(list);
+  resizes.observe(list);
 }

@@ -2,7 +2,7 @@
 import { byId } from "./dom.mjs";
 import { emit, on } from "./events.mjs";
 import { pieces } from "./pieces.mjs";
-import { isInLesson, isPresenting, withMode } from "./url.mjs";
+import { isInLesson, isPresenting, rememberMode } from "./url.mjs";
 
 // The small screen, in CSS pixels. A lesson's card, the controls, or tables in the stage's place need more of it.
 const ROOM = { usual: [960, 540], crowded: [1066, 600] };
@@ -20,7 +20,7 @@ function fit() {
 }
 
 export function present(presenting) {
-  history.replaceState(null, "", location.pathname + withMode(location.search, presenting));
+  rememberMode(presenting);
   classList.remove("with-controls", "without-results", "with-algorithm");
   if (!presenting && document.fullscreenElement) document.exitFullscreen();
   fit();
