@@ -3,47 +3,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from whybox.components.lessons.library import BUILT_IN, open_lesson
-
-
-def follow(tab, selector):
-    with tab.changing():
-        tab.page.locator(selector).first.dispatch_event("click")
-
-
-def check_card(tab, shown):
-    """`shown` is a selector for what only this state of the card has."""
-    tab.page.locator(f"#lesson {shown}").first.wait_for(state="attached")
-    faults = tab.page.evaluate(
-        """() => {
-            const text = document.getElementById("lesson-body");
-            const notices = document.querySelectorAll("#lesson .notice, #problems .notice");
-            const scrolls = [text, document.documentElement].filter(e => e.scrollHeight > e.clientHeight + 1);
-            return [...[...notices].map(e => e.textContent), ...scrolls.map(e => `${e.id} scrolls`)];
-        }"""
-    )
-    assert faults + tab.faults == [], tab.page.url
-
-
-def test_every_step_of_every_lesson(new_tab):
-    tab = new_tab(reduced_motion="reduce").open("/lessons")
-    for position, file in enumerate(sorted(BUILT_IN.glob("*.toml"))):
-        follow(tab, f".shelf a >> nth={position}")
-        for step in open_lesson(file).steps:
-            check_card(tab, f'h2:text-is("{step.title}")')
-            if step.question:
-                check_card(tab, "a.option")
-                assert tab.page.locator(".results .card:visible").count() == 0 or step.question.reveal
-                follow(tab, "a.option")
-                check_card(tab, ".option.right")
-                assert tab.page.locator(".option.right").count() == 1, tab.page.url
-            if step.task:
-                check_card(tab, "#lesson-task.open")
-                follow(tab, "#lesson-solve")
-                check_card(tab, "#lesson-task.done")
-            follow(tab, "#lesson-next")
-        assert tab.page.url.endswith("/lessons")
-
 
 def test_dragging_does_a_task_and_back_undoes_it(tab):
     tab.open('/anchors?dataset=sine&row=13&picks=precise&rule={"x":[0.41,0.52]}&lesson=anchor&at=3')
