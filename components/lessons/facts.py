@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -32,9 +31,35 @@ from ..query import Query
 from ..stage import draw_stage
 from ..subject import Subject, read_subject
 from ..view import View
-from .formula import Shown
+from .formula import Facts, Shown
 
-Facts = dict[str, Any]
+_SHARED = "row features training_rows answer value"
+_NAMES = {
+    "/": f"{_SHARED} rule conditions holds precision coverage weight phi lime_first shap_first",
+    "/anchors": f"{_SHARED} rule walls conditions tau precision counted held_out coverage certified lower "
+    "fresh_samples confidence floor beam epsilon model_rows",
+    "/lime": f"{_SHARED} weight first r2 samples effective width surrogate prediction poor_fit few_samples",
+    "/shap": f"{_SHARED} phi first base prediction gap worth far members coalitions background_rows exact "
+    "model_rows",
+    "/images": "row answer chance",
+    "/study": _SHARED,
+}
+#: By page: the param of its tabs, the values that name the tab with more facts, and those facts.
+_TAB_NAMES = {
+    "/lime": (lime_options.TRUST, {"seeds"}, "seeds unsteady"),
+    "/shap": (SHAP_TAB, {"kernel"}, "draws textbook_error paired_error"),
+    "/images": (IMAGE_TAB, {None, "shap"}, "players coalitions base prediction blank_share model_rows"),
+}
+
+
+def fact_names(path: str, query: Query | None) -> list[str]:
+    """What `facts_of` would give, without working it out. With no `query`, those of every tab."""
+    names = _NAMES[path].split()
+    if path in _TAB_NAMES:
+        tab, values, more = _TAB_NAMES[path]
+        if query is None or query.values.get(tab.name) in values:
+            names += more.split()
+    return names
 
 
 def facts_of(path: str, query: Query) -> Facts:

@@ -5,12 +5,14 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, Self
 
 from ...explainers.errors import InputError
 from ...explainers.formatting import format_number
 from ..figures.anchor_words import percent
 
+Facts = dict[str, Any]
 #: Gives a fact by the name of its view ("" for the step's own) and its own name.
 Lookup = Callable[[str, str], Any]
 
@@ -44,6 +46,19 @@ class Shown(float):
         return number
 
 
+def lookup_in(facts_of: Callable[[str], Facts]) -> Lookup:
+    """`facts_of` is asked once for each view."""
+    known = cache(facts_of)
+
+    def look_up(view: str, name: str) -> Any:
+        if name not in known(view):
+            whose = f"The view “{view}”" if view else "This view"
+            raise InputError(f"{whose} has no fact “{name}”. It has {', '.join(known(view))}.")
+        return known(view)[name]
+
+    return look_up
+
+
 def evaluate(formula: str, lookup: Lookup) -> Any:
     try:
         return _value(parse(formula), lookup)
@@ -70,7 +85,20 @@ def fill(text: str, lookup: Lookup, escape: Callable[[str], str] = str) -> str:
 
 
 def formulas_in(text: str) -> list[str]:
-    return [found[1] for found in _PLACEHOLDER.finditer(text) if found[1] is not None]
+    formulas, doubled = [], 0
+    for found in re.finditer(_PLACEHOLDER.pattern + "|[{}]", text):
+        if found[1] is not None:
+            formulas.append(found[1])
+        elif found[0] == "{":
+            rest = " ".join(text[found.start() :].split())
+            raise InputError(f"The brace in “{rest[:30]}” is not closed. For a brace itself, write {{{{.")
+        # What a doubled brace opened, a single one may close.
+        elif found[0] == "}" and doubled <= 0:
+            start = " ".join(text[: found.end()].split())
+            raise InputError(f"The brace in “{start[-30:]}” closes nothing. For a brace itself, write }}}}.")
+        else:
+            doubled += 1 if found[0] == "{{" else -1
+    return formulas
 
 
 def parse(formula: str) -> ast.expr:
@@ -128,7 +156,7 @@ def _entry(name: str, table: Any, key: Any) -> Any:
 
 def _written(formula: str, value: Any, as_percent: bool) -> str:
     if isinstance(value, Mapping):
-        raise InputError(f"{formula} needs a name, as in {formula}['{next(iter(value))}'].")
+        raise InputError(f"{formula} needs a name, as in {formula}['{next(iter(value), 'name')}'].")
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, str):
@@ -137,5 +165,4 @@ def _written(formula: str, value: Any, as_percent: bool) -> str:
         return percent(value)
     if isinstance(value, Shown):
         return value.text
-    is_whole = float(value).is_integer()
-    return (f"{value:z,.0f}" if is_whole else format_number(value, 3)).replace("-", "−")
+    return format_number(value, 3)

@@ -13,6 +13,8 @@ from .formula import formulas_in, parse
 PATHS = ("/", "/anchors", "/lime", "/shap", "/images", "/study")
 #: In a task's formulas, the view as the student has changed it.
 YOURS = "yours"
+#: Where its author was when a link was copied. In a lesson they would answer a question, or leave the step.
+_AUTHORS_PARAMS = ("lesson", "at", "guess", "present")
 
 _KINDS = {str: "text in quotes", list: "a list", dict: "a table", bool: "true or false"}
 
@@ -74,6 +76,12 @@ class Lesson:
     views: Mapping[str, str]
     steps: tuple[Step, ...]
 
+    def address(self, view: str, step: Step) -> str:
+        """That of the view that a formula names; "" names the step's own."""
+        if view and view not in self.views:
+            raise InputError(f"There is no view “{view}” under [views].")
+        return self.views.get(view, step.view)
+
 
 @contextmanager
 def blaming(place: str) -> Iterator[None]:
@@ -121,8 +129,9 @@ class _Table:
 
     def words(self, key: str, default: str | None = None) -> str:
         text: str = self.get(key, str, default)
-        for formula in formulas_in(text):
-            parse(formula)
+        with blaming(f"In “{key}”"):
+            for formula in formulas_in(text):
+                parse(formula)
         return text.strip()
 
     def tables(self, key: str, keys: str) -> list["_Table"]:
@@ -163,7 +172,7 @@ def _task(entry: Any) -> Task:
         Need(_formula(each.get("check", str)), each.words("hint"))
         for each in table.tables("needs", "check hint")
     )
-    return Task(table.words("ask"), needs, table.words("done"), table.words("solution", ""))
+    return Task(table.words("ask"), needs, table.words("done"), _own_params(table.words("solution", "")))
 
 
 def _formula(entry: Any) -> str:
@@ -172,10 +181,14 @@ def _formula(entry: Any) -> str:
 
 
 def _address(view: Any, views: Mapping[str, str]) -> str:
-    address = views.get(str(view), str(view))
-    if address.partition("?")[0] not in PATHS:
+    path, _, search = views.get(str(view), str(view)).partition("?")
+    if path not in PATHS:
         raise InputError(
             f"The view “{view}” is neither a name under [views] nor an address such as "
             f"“/lime?dataset=iris” on one of {', '.join(PATHS)}."
         )
-    return address
+    return f"{path}?{_own_params(search)}".removesuffix("?")
+
+
+def _own_params(search: str) -> str:
+    return "&".join(pair for pair in search.split("&") if pair.partition("=")[0] not in _AUTHORS_PARAMS)

@@ -1,25 +1,24 @@
 """Where a student is in a lesson: the view that the step shows, and what its formulas come to."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
+from ...explainers.cached import cached_property
 from ...explainers.errors import InputError
 from ..pages.images import subject as image_subject
-from ..query import SCOPES, Query, whole_param
+from ..query import Query, whole_param
 from ..subject import DATASET, MODEL, POINT, ROW
 from . import formula
-from .facts import Facts, facts_of
+from .check import load_lesson
+from .facts import facts_of
 from .lesson import YOURS, Lesson, Step, Task
-from .library import LESSON, lesson_files, open_lesson
+from .library import LESSON, lesson_files
 
 AT = whole_param("at", 1, 10**4)
 #: The option picked, from 1; 0 asks for the answer without a guess.
 GUESS = whole_param("guess", 0, 100)
 OWN_PARAMS = (LESSON.name, AT.name, GUESS.name)
 SUBJECT_PARAMS = (DATASET, MODEL, POINT, image_subject.MODEL, image_subject.IMAGE, image_subject.INK)
-#: A copied link may hold these, which only the browser reads.
-BROWSER_PARAMS = ("step", "present")
 
 
 @dataclass(frozen=True)
@@ -31,14 +30,13 @@ class Place:
     #: The page that the student is on, and its query.
     path: str
     query: Query
-    _facts: dict[str, Facts] = field(default_factory=dict)
 
     @classmethod
     def of(cls, path: str, query: Query) -> "Place":
         files, key = lesson_files(), query.values[LESSON.name]
         if key not in files:
             raise InputError(f"There is no lesson “{key[:40]}” here.")
-        lesson = open_lesson(files[key])
+        lesson = load_lesson(files[key], query)
         number = query.read(AT, 1, range(1, len(lesson.steps) + 1))
         question = lesson.steps[number - 1].question
         guess = query.read(GUESS, -1, range(len(question.options) + 1)) if question else -1
@@ -94,20 +92,14 @@ class Place:
         # Any change writes the default row into the URL, so its text cannot be compared.
         return path == "/images" or ROW.name in free or self.holds(f"{YOURS}.row == row")
 
-    def _look_up(self, view: str, name: str) -> Any:
-        if view not in self._facts:
-            self._facts[view] = self._facts_of(view)
-        if name not in self._facts[view]:
-            whose = f"The view “{view}”" if view else "This view"
-            raise InputError(f"{whose} has no fact “{name}”. It has {', '.join(self._facts[view])}.")
-        return self._facts[view][name]
+    @cached_property
+    def _look_up(self) -> formula.Lookup:
+        return formula.lookup_in(self._facts_of)
 
-    def _facts_of(self, view: str) -> Facts:
+    def _facts_of(self, view: str) -> formula.Facts:
         if view == YOURS:
             return facts_of(self.path, self.query)
-        if view and view not in self.lesson.views:
-            raise InputError(f"There is no view “{view}” under [views].")
-        address = self.lesson.views.get(view, self.step.view)
+        address = self.lesson.address(view, self.step)
         path, query = self._open(address)
         facts = facts_of(path, query)
         if query.problems:
@@ -116,10 +108,6 @@ class Place:
 
     def _open(self, address: str) -> tuple[str, Query]:
         path, _, search = address.partition("?")
-        # A query forgives unknown names, but here one is a slip of the author's.
-        for name in (pair.partition("=")[0] for pair in search.split("&") if pair):
-            if name not in SCOPES and name not in BROWSER_PARAMS:
-                raise InputError(f"{address} sets “{name}”, which no page has.")
         return path, self.query.at(search)
 
 

@@ -6,11 +6,13 @@ from typing import Any
 from dash import html
 
 from ...explainers.errors import InputError
+from ..lessons.check import load_lesson
 from ..lessons.lesson import Lesson
-from ..lessons.library import BUILT_IN, FOLDER_VARIABLE, LIST_PATH, lesson_files, open_lesson, own_folder
+from ..lessons.library import BUILT_IN, FOLDER_VARIABLE, LIST_PATH, lesson_files, own_folder
 from ..lessons.panel import go
 from ..lessons.place import step_address
 from ..page import Page
+from ..query import Query
 from ..view import View
 from ..widgets import attributes, note, notice
 from ..workbench import progress
@@ -57,16 +59,16 @@ def draw(view: View) -> None:
     if folder and not own:
         lack = "holds no .toml file" if folder.is_dir() else "does not exist"
         view.query.complain(f"The folder of lessons ({FOLDER_VARIABLE} or --lessons) {lack}.")
-    built_in = _shelf({key: path for key, path in files.items() if key not in own})
-    shelves = [html.H2("Your course"), _shelf(own), html.H2("Built in")] if own else []
+    built_in = _shelf({key: path for key, path in files.items() if key not in own}, view.query)
+    shelves = [html.H2("Your course"), _shelf(own, view.query), html.H2("Built in")] if own else []
     view.slot("lesson-list", *shelves, built_in)
 
 
-def _shelf(files: dict[str, Path]) -> html.Div:
+def _shelf(files: dict[str, Path], query: Query) -> html.Div:
     cards: list[Any] = []
     for number, (key, path) in enumerate(files.items(), 1):
         try:
-            cards.append(_card(key, number, open_lesson(path)))
+            cards.append(_card(key, number, load_lesson(path, query)))
         except InputError as error:
             cards.append(html.Div(notice(str(error)), className="card"))
     return html.Div(cards, className="shelf")

@@ -69,7 +69,7 @@ class Walk:
         self.tab.frames(3)
 
     def faults(self):
-        """Those of the view on every screen. The last screen is the next view's first, which saves a redraw."""
+        """On every screen. The last screen is the next view's first, which saves a redraw."""
         self.order.reverse()
         found = []
         for screen in self.order:
@@ -93,7 +93,8 @@ class Walk:
     def shown(self):
         return self.page.evaluate(
             """picture => {
-                const visible = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+                const all = (selector) => [...document.querySelectorAll(selector)];
+                const visible = (selector) => all(selector).filter((each) => each.checkVisibility());
                 const [stage, veiled] = [visible(picture)[0], visible("#lesson .veiled").length];
                 return {
                     stage: `#${stage.id}`,

@@ -6,7 +6,8 @@ import pytest
 
 from whybox.components.dashboard import create_app
 from whybox.components.delivery import request_key
-from whybox.components.lessons.facts import facts_of
+from whybox.components.lessons import check
+from whybox.components.lessons.facts import fact_names, facts_of
 from whybox.components.lessons.formula import Shown, fill, holds
 from whybox.components.lessons.library import (
     BUILT_IN,
@@ -28,6 +29,13 @@ FACTS = {
 OPENING = 'title = "Mine"\n[[step]]\ntitle = "One"\nview = "/shap?dataset=step"\ntext = "Fine."\n'
 SECOND = OPENING + '[[step]]\ntitle = "Two"\n'
 SHAP = 'view = "/shap?dataset=step"\n'
+QUESTION = (
+    SHAP + 'text = "a"\nquestion = {{ask = "a", explain = "{}", options = [{{text = "a", right = "{}"}}]}}'
+)
+TASK = (
+    SHAP
+    + 'text = "a"\ntask = {{ask = "a", done = "{}", needs = [{{check = "{}", hint = "a"}}], solution = "{}"}}'
+)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -178,25 +186,107 @@ def test_an_edit_makes_a_new_view(folder):
         (SHAP + "text = 3", "step 2: “text” must be text"),
         (SHAP + 'txt = "a"', "step 2: “txt” is not one of the keys"),
         ('view = "elsewhere"\ntext = "a"', "step 2: The view “elsewhere” is neither"),
-        (SHAP + 'text = "{base +}"', "step 2: “base +” cannot be read"),
-        (SHAP + 'text = "{r2}"', "step 2: This view has no fact “r2”. It has row,"),
-        (SHAP + 'text = "{other.base}"', "step 2: There is no view “other”"),
-        (SHAP + "text = \"{phi['age']}\"", "step 2: phi has no “age”. It has x."),
-        (SHAP + 'text = "a"\nframe = "late"', "step 2: No frame's label starts with “late”"),
-        (SHAP + 'text = "a"\nclaims = ["base > 1"]', "assumes that base > 1, which is not so"),
-        ('view = "/shap?datset=step"\ntext = "a"', "step 2: /shap?datset=step sets “datset”"),
-        ('view = "/shap?dataset=step&row=-1"\ntext = "{base}"', "step 2: In /shap?dataset=step&row=-1"),
+        (SHAP + 'text = "{base +}"', "step 2: In “text”: “base +” cannot be read"),
         (
-            SHAP + 'text = "a"\nquestion = {ask = "a", explain = "a", options = [{text = "a"}]}',
-            "step 2: None of the question's options is right",
+            SHAP + 'text = "It is {base, or so"',
+            "step 2: In “text”: The brace in “{base, or so” is not closed",
         ),
+        (
+            SHAP + 'text = "{base and {gap}"',
+            "step 2: In “text”: The brace in “{base and {gap}” is not closed",
+        ),
+        (SHAP + 'text = "It is base}"', "step 2: In “text”: The brace in “It is base}” closes nothing"),
+        (SHAP + 'text = "{r2}"', "step 2: In “text”: This view has no fact “r2”. It has row,"),
+        (SHAP + 'text = "{draws}"', "step 2: In “text”: This view has no fact “draws”"),
+        (SHAP + 'text = "{other.base}"', "step 2: In “text”: There is no view “other”"),
+        (SHAP + "text = \"{phi['age']}\"", "step 2: In “text”: phi has no “age”. It has x."),
+        (SHAP + 'text = "a"\nclaims = ["base"]', "step 2: In “claims”: “base” must be true or false"),
+        ('view = "/shap?datset=step"\ntext = "a"', "step 2: /shap?datset=step sets “datset”"),
+        ('view = "/shap?dataset=stp"\ntext = "a"', "step 2: In /shap?dataset=stp: "),
+        (QUESTION.format("{bse}", "exact"), "step 2: In “explain”: This view has no fact “bse”"),
+        (QUESTION.format("{phi}", "exact"), "step 2: In “explain”: phi needs a name, as in phi['x']"),
+        (QUESTION.format("{first * 2}", "exact"), "step 2: In “explain”: “first * 2” uses words"),
+        (QUESTION.format("a", "exact or gp > 0"), "step 2: In “right”: This view has no fact “gp”"),
+        (TASK.format("{yours.gp}", "exact", ""), "step 2: In “done”: The view “yours” has no fact “gp”"),
+        (TASK.format("{yours.phi['y']}", "exact", ""), "step 2: In “done”: yours.phi has no “y”. It has x."),
+        (TASK.format("a", "sum(gap) > 0", ""), "step 2: In “check”: “sum(gap)” is not allowed"),
+        (TASK.format("a", "exact", "seed=1&rwo={row}"), "step 2: The solution sets “rwo”, which no page"),
+        (TASK.format("a", "exact", "row={rwo}"), "step 2: In “solution”: This view has no fact “rwo”"),
     ],
 )
-def test_a_broken_lesson_names_its_file_step_and_fault(folder, rest, message):
+def test_a_slip_is_reported_on_loading_with_its_file_step_and_cause(folder, rest, message):
     (folder / "mine.toml").write_text(SECOND + rest)
-    pieces = render("/shap?dataset=step&lesson=mine&at=2&guess=0")
-    assert message in words(pieces["slot:lesson-body"])
-    assert "bars:waterfall" in pieces
+    listed, first_step = (
+        words(render("/lessons")["slot:lesson-list"]),
+        render("/shap?dataset=step&lesson=mine"),
+    )
+    for shown in (listed, words(first_step["slot:lesson-body"])):
+        assert message in shown
+        assert "mine.toml" in shown
+    assert "bars:waterfall" in first_step
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        (SHAP + 'text = "a"\nframe = "late"', "mine.toml, step 2: No frame's label starts with “late”"),
+        (SHAP + 'text = "a"\nclaims = ["base > 1"]', "assumes that base > 1, which is not so"),
+        ('view = "/shap?dataset=step&row=-1"\ntext = "{base}"', "step 2: In /shap?dataset=step&row=-1"),
+        (QUESTION.format("a", "base > 1"), "mine.toml, step 2: None of the question's options is right"),
+    ],
+)
+def test_what_only_the_numbers_show_is_reported_at_its_step(folder, rest, message):
+    (folder / "mine.toml").write_text(SECOND + rest)
+    assert card("/shap?dataset=step&lesson=mine") == "Fine."
+    assert message in card("/shap?dataset=step&lesson=mine&at=2&guess=0")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        SHAP + 'text = "v({{x}) and v({{x}}) are {phi[first]:%}"',
+        'view = "/shap?dataset=iris&step=2&shap_tab=kernel"\ntext = "{draws}"',
+        'view = "/images"\ntext = "{chance[answer]} {chance[\'9\']}"',
+        TASK.format("{yours.draws} {yours.phi['age']}", "yours.exact", "dataset=adult&shap_tab=kernel"),
+    ],
+)
+def test_what_may_be_right_is_not_refused(folder, rest):
+    (folder / "mine.toml").write_text(SECOND + rest)
+    assert card("/shap?dataset=step&lesson=mine") == "Fine."
+
+
+@pytest.mark.parametrize("file", sorted(BUILT_IN.glob("*.toml")), ids=lambda file: file.stem)
+def test_a_copy_of_a_built_in_lesson_loads(folder, file):
+    copy = folder / file.name
+    copy.write_bytes(file.read_bytes())
+    assert check.load_lesson(copy, Query("")) == open_lesson(file)
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *(f"{path}?dataset=iris" for path in ("/", "/anchors", "/lime", "/shap", "/study")),
+        "/lime?dataset=iris&trust=seeds",
+        "/shap?dataset=iris&shap_tab=kernel",
+        "/images?image_unit=patches",
+        "/images?image_tab=lime",
+    ],
+)
+def test_the_check_knows_each_facts_name_and_kind(address):
+    path, _, search = address.partition("?")
+    facts = facts_of(path, Query(search))
+    assert sorted(facts) == sorted(fact_names(path, Query(search)))
+    for kind, names in {str: check.WORDS, bool: check.TRUTHS, dict: check.TABLES}.items():
+        assert {name for name, fact in facts.items() if isinstance(fact, kind)} == names & set(facts)
+
+
+def test_a_pasted_link_leaves_its_authors_place_behind(folder):
+    pasted = "/shap?dataset=step&lesson=shapley&at=4&guess=1&present=1&row=3"
+    rest = QUESTION.format("The reason", "exact").replace("/shap?dataset=step", pasted)
+    (folder / "mine.toml").write_text(SECOND + rest)
+    onward = render("/shap?dataset=step&lesson=mine")["slot:lesson-foot"][-1]["props"]["href"]
+    assert onward == "/shap?dataset=step&row=3&lesson=mine&at=2"
+    assert "Predict first" in card(onward)
 
 
 def test_a_broken_file_or_folder_is_reported_on_the_list(folder, monkeypatch):
