@@ -1,14 +1,13 @@
 """Shapley values in words and as a waterfall, for any page or notebook."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...explainers.formatting import format_number
 from ...explainers.lime.surrogate import Z95
 from ...explainers.shapley import ShapleyValues
+from ...explainers.shapley.digits import Digits as Digits
 from ..bars import Bar, Bars, Span
 from ..theme import signed_color
 
@@ -16,33 +15,6 @@ from ..theme import signed_color
 MOST_NAMED = 15
 
 Pieces = list[str | tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Digits:
-    """Writes numbers that are added to each other, and so must share their decimals."""
-
-    decimals: int
-
-    @classmethod
-    def fitting(cls, *values: float) -> "Digits":
-        power = math.floor(math.log10(max(map(abs, values)) or 1))
-        return cls(min(max(3 - power - (power < 0), 0), 12))
-
-    @classmethod
-    def of(cls, result: ShapleyValues) -> "Digits":
-        return cls.fitting(result.base_value, result.prediction, *result.values.tolist())
-
-    def plain(self, value: float) -> str:
-        return f"{value:z,.{self.decimals}f}".replace("-", "−")
-
-    def signed(self, value: float) -> str:
-        return f"{value:+z,.{self.decimals}f}".replace("-", "−")
-
-    def difference(self, value: float, less: float) -> str:
-        """The subtraction written out, kept on one line."""
-        operand = f"({self.plain(less)})" if round(less, self.decimals) < 0 else self.plain(less)
-        return f"{self.plain(value)}\u00a0−\u00a0{operand}"
 
 
 @dataclass(frozen=True)
@@ -74,9 +46,8 @@ def player_label(result: ShapleyValues, name: str) -> str:
     """A feature with the point's value, such as "age = 39"; a group by its name alone."""
     if name in result.settings.groups:
         return name
-    value = result.point[name]
-    shown = format_number(value) if isinstance(value, float) else value
-    return f"{name} = {'missing' if value is None else shown}"
+    at = list(result.point).index(name)
+    return f"{name} = {result.features[at].text(result.point_codes[at])}"
 
 
 def margins(result: ShapleyValues) -> dict[str, float]:
@@ -94,7 +65,7 @@ def sentence_pieces(result: ShapleyValues) -> Pieces:
         (digits.plain(result.prediction), "strong"),
         f", against {digits.plain(result.base_value)} {over} {result.background.name}.",
     ]
-    visible = 0.5 * 10.0**-digits.decimals
+    visible = digits.unit / 2
     clear = [name for name in ranking(result) if abs(values[name]) > max(margin[name], visible)]
     raising = [name for name in clear if values[name] > 0]
     lowering = [name for name in clear if values[name] < 0]
@@ -116,8 +87,7 @@ def shapley_sentence(result: ShapleyValues) -> str:
 
 def accuracy_sentence(result: ShapleyValues) -> str:
     """How far the numbers can be trusted."""
-    digits = Digits.of(result)
-    margin = f"±{digits.plain(max(*margins(result).values(), 10.0**-digits.decimals))}"
+    margin = f"±{Digits.of(result).error(max(margins(result).values()))}"
     if not result.exact:
         return f"Each within {margin} (95%)"
     if result.background.rows == result.background.population:
@@ -136,7 +106,7 @@ def waterfall_steps(result: ShapleyValues, most: int = 7) -> list[Step]:
     digits = Digits.of(result)
 
     def told(name: str) -> str:
-        return digits.signed(values[name]) + (f" ± {digits.plain(margin[name])}" if margin[name] else "")
+        return digits.signed(values[name]) + (f" ± {digits.error(margin[name])}" if margin[name] else "")
 
     labels = {name: player_label(result, name) for name in shown}
     steps = [

@@ -1,7 +1,8 @@
 """The rows that stand in for an absent feature. Every Shapley value is relative to this choice."""
 
+import hashlib
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..errors import InputError, require_number
 from ..features import Feature
 from ..progress import report
 from ..result import INTERNAL
-from ..schema import quoted
+from ..schema import Schema, quoted
 from .distance import embedded, squared_distances, thinned
 from .game import pieces
 
@@ -36,21 +37,28 @@ class Background:
     #: B, and how many rows they were drawn from at random. The two are equal unless this is a sample.
     rows: int
     population: int
+    #: The schema that the codes are in, and a digest of its box's data. None for codes given with no box.
+    schema: Schema | None = field(default=None, metadata=INTERNAL)
+    source: bytes | None = field(default=None, metadata=INTERNAL)
 
     def __repr__(self) -> str:
         return f"Background({self.name})"
 
     @classmethod
-    def of(cls, name: str, codes: Floats, positions: Ints | None = None) -> "Background":
-        """Encoded rows that weigh the same."""
+    def of(
+        cls, name: str, codes: Floats, positions: Ints | None = None, box: BlackBox | None = None
+    ) -> "Background":
+        """Rows, in the codes of `box`, that weigh the same."""
         if not len(codes):
             raise InputError("The background has no rows.")
-        return cls(name, codes, np.full(len(codes), 1 / len(codes)), positions, len(codes), len(codes))
+        count, origin = len(codes), (None, None) if box is None else (box.schema, _digest(box))
+        return cls(name, codes, np.full(count, 1 / count), positions, count, count, *origin)
 
     @classmethod
     def all_rows(cls, box: BlackBox) -> "Background":
         count = len(box.reference)
-        return cls.of(f"all {count:,} rows" if count > 1 else "the only row", box.reference, np.arange(count))
+        name = f"all {count:,} rows" if count > 1 else "the only row"
+        return cls.of(name, box.reference, np.arange(count), box)
 
     @classmethod
     def sample(cls, box: BlackBox, rows: int = 100, seed: int = 0) -> "Background":
@@ -60,7 +68,7 @@ class Background:
     @classmethod
     def one_row(cls, box: BlackBox, position: int) -> "Background":
         require_number("The background row", position, 0, len(box.reference) - 1, whole=True)
-        return cls.of(f"row {position}", box.reference[[position]], np.array([position]))
+        return cls.of(f"row {position}", box.reference[[position]], np.array([position]), box)
 
     @classmethod
     def one_class(cls, box: BlackBox, label: Hashable, labels: Any = None) -> "Background":
@@ -83,9 +91,8 @@ class Background:
         positions = np.flatnonzero(chosen)
         if not len(positions):
             raise InputError(f"No row is {relation} {label!r}, so that class cannot be the background.")
-        return cls.of(
-            f"the {counted(len(positions))} {relation} {label}", box.reference[positions], positions
-        )
+        name = f"the {counted(len(positions))} {relation} {label}"
+        return cls.of(name, box.reference[positions], positions, box)
 
     @classmethod
     def kmeans(cls, box: BlackBox, clusters: int = 10, seed: int = 0) -> "Background":
@@ -105,7 +112,21 @@ class Background:
         found, sizes = np.unique(nearest, return_counts=True)
         codes = np.array([list(map(_typical, box.features, box.reference[nearest == at].T)) for at in found])
         name = f"{counted(len(found), 'k-means centre')} of the {counted(len(nearest))}"
-        return cls(name, codes, sizes / sizes.sum(), None, len(found), len(found))
+        return replace(cls.of(name, codes, box=box), weights=sizes / sizes.sum())
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rows in raw units, which any box with these columns can take."""
+        if self.schema is None:
+            raise InputError("This background was made from codes alone: use box.schema.to_frame(codes).")
+        return self.schema.to_frame(self.codes)
+
+    def require_box(self, box: BlackBox) -> None:
+        """Codes mean something only beside the data that they were made from."""
+        if self.codes.shape[1] != len(box.features) or self.source not in (None, _digest(box)):
+            raise InputError(
+                f"The background ({self.name}) was made for another box, with other data or columns. "
+                "Make one from this box, or give its rows in raw units: background.to_frame()."
+            )
 
     def at_most(self, rows: int, seed: int = 0) -> "Background":
         """This background or, if it has more rows, a sample of it that says so in its name."""
@@ -115,18 +136,29 @@ class Background:
             return self
         kept = np.sort(np.random.default_rng(seed).choice(self.rows, rows, replace=False))
         source = self.name.replace("all", "the", 1) if self.name.startswith("all") else self.name
-        return Background(
-            f"a sample of {rows:,} of {source}",
-            self.codes[kept],
-            self.weights[kept] / self.weights[kept].sum(),
-            None if self.positions is None else self.positions[kept],
-            rows,
-            self.population,
+        return replace(
+            self,
+            name=f"a sample of {rows:,} of {source}",
+            codes=self.codes[kept],
+            weights=self.weights[kept] / self.weights[kept].sum(),
+            positions=None if self.positions is None else self.positions[kept],
+            rows=rows,
         )
 
 
 def counted(count: int, noun: str = "row") -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _digest(box: BlackBox) -> bytes:
+    """The same for a box, its forks, its copies in other processes, and another model on the same data."""
+
+    def compute() -> bytes:
+        shape = repr((box.schema.names, len(box.reference))).encode()
+        return hashlib.blake2b(shape + thinned(box.reference).tobytes()).digest()
+
+    digest: bytes = box.memo("shapley digest", compute)
+    return digest
 
 
 def _centres(points: Floats, clusters: int, rng: np.random.Generator) -> Floats:

@@ -40,7 +40,9 @@ class Cohort:
 
     def coalitions(self, piece: slice, stop: int, players: int) -> Bools:
         """Some rows' next pairs in the game's order of players, shape (rows, pairs, 2, M)."""
-        halves = self.design.halves[self.design.positions(self.offsets[piece], self.played, stop)].mT
+        halves = self.design.halves[self.design.positions(self.offsets[piece], self.played, stop)].swapaxes(
+            1, 2
+        )
         seated = np.zeros((2, len(halves), players, halves.shape[2]), dtype=bool)
         places = np.arange(len(halves))[:, None], self.seats[piece]
         seated[0][places], seated[1][places] = halves, ~halves

@@ -98,7 +98,7 @@ class Pairs:
 
     def shapley(self, misfit: Floats) -> Floats:
         """The sample's estimate of the formula above for a game with no gain, shape (rows, d, K)."""
-        sums = self.halves.mT @ (self.weights * misfit)
+        sums = self.halves.swapaxes(1, 2) @ (self.weights * misfit)
         centred: Floats = sums - sums.mean(axis=1, keepdims=True)
         return centred
 
@@ -106,7 +106,9 @@ class Pairs:
         """Σ of an even power of each pair's part in the error of `shapley`. Power 2 gives its variance."""
         parts = (self.undrawn * (self.weights * misfit) ** 2) ** (power // 2)
         present, absent = ((1 - self.share) ** 2) ** (power // 2), (self.share**2) ** (power // 2)
-        sums: Floats = self.halves.mT @ ((present - absent) * parts) + absent.mT @ parts
+        sums: Floats = (
+            self.halves.swapaxes(1, 2) @ ((present - absent) * parts) + absent.swapaxes(1, 2) @ parts
+        )
         return np.maximum(sums, 0)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import report
-from .game import Game, members_of, pieces
+from .game import Game, coalition_sizes, members_of, pieces
 from .lattice import joining_weights, weighted_gains
 
 #: The table of v(S) is kept for games of up to this many players.
@@ -53,7 +53,7 @@ def _own_values(game: Game, rows: Ints, active: Ints, empty: Floats, table: Floa
     differing = active.shape[1]
     inner = min(differing, BLOCK_PLAYERS)
     weights = joining_weights(differing)
-    sizes = np.bitwise_count(np.arange(1 << inner))
+    sizes = coalition_sizes(inner)
     # An outer player's two sides meet the same terms in the same order, so a null player's cancel exactly.
     joined, apart = np.zeros((2, len(rows), differing, len(game.full)))
     for outer in range(1 << (differing - inner)):
@@ -78,7 +78,7 @@ def _block(game: Game, rows: Ints, active: Ints, numbers: Ints, empty: Floats) -
     unknown = (numbers > 0) & (numbers < everyone)
     coalitions = np.zeros((len(rows), len(game.players), unknown.sum()), dtype=bool)
     coalitions[np.arange(len(rows))[:, None], active] = members_of(numbers[unknown], active.shape[1]).T
-    asked = game.outputs(rows.repeat(unknown.sum()), coalitions.mT.reshape(-1, len(game.players)))
+    asked = game.outputs(rows.repeat(unknown.sum()), coalitions.swapaxes(1, 2).reshape(-1, len(game.players)))
     block = np.empty((len(rows), len(numbers), len(game.full)))
     block[:, unknown] = asked.reshape(len(rows), -1, len(game.full))
     block[:, numbers == 0] = empty[:, None]

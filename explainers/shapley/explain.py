@@ -1,7 +1,7 @@
 """Shapley values of one prediction on a table."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -10,8 +10,11 @@ import pandas as pd
 from ..arrays import Floats, Row, Table
 from ..blackbox import BlackBox, also_for_images
 from ..errors import InputError, require_choice, require_number
-from ..result import Explanation
+from ..features import Feature
+from ..formatting import format_number
+from ..result import INTERNAL, Explanation
 from .background import Background
+from .digits import Digits
 from .enumeration import enumeration_cost
 from .hybrids import PROBABILITY_CLIP, Groups, HybridGame, Scale
 from .kernel import kernel_shapley, least_coalitions
@@ -61,6 +64,9 @@ class ShapleyValues(Explanation):
     #: One `Enumerated` when exact. Otherwise `Checkpoint`s, after an `Enumerated` if some rows were cheap
     #: enough. The last axis of their arrays has length 1: this result's output.
     trace: Sequence[Enumerated | Checkpoint]
+    #: In the order of `point`, to write its values as the pages do.
+    features: tuple[Feature, ...] = field(metadata=INTERNAL)
+    point_codes: Floats = field(metadata=INTERNAL)
 
     @property
     def table(self) -> Floats | None:
@@ -78,26 +84,25 @@ class ShapleyValues(Explanation):
         return f"the log-odds of {self.target.label}" if self.settings.clip else str(self.target)
 
     def __repr__(self) -> str:
-        largest = self.values.abs().nlargest(10).index
-        width = max(map(len, largest))
+        largest, digits = self.values.abs().nlargest(10).index, Digits.of(self)
+        values = {name: digits.signed(self.values[name]) for name in largest}
+        width, places = max(map(len, values)), max(map(len, values.values()))
         lines = [
-            f"Shapley values of {self.quantity}: {self.base_value:.4g} → {self.prediction:.4g}",
+            f"Shapley values of {self.quantity}: "
+            f"{digits.plain(self.base_value)} → {digits.plain(self.prediction)}",
             f"Compared with {self.background.name}; {'exact' if self.exact else 'estimated'}, "
             f"{self.model_rows:,} model rows",
         ]
-        for name in largest:
-            error = "" if self.exact else f" ± {self.stderr[name]:.2g}"
+        for name, value in values.items():
+            error = "" if self.exact else f" ± {digits.error(self.stderr[name])}"
             if self.background_stderr[name] > 0:
-                error += f" (± {self.background_stderr[name]:.2g} from the sample of rows)"
-            lines.append(f"  {name:<{width}}  {self.values[name]:+.4g}{error}")
-        if len(self.values) > len(largest):
-            lines.append(
-                f"  and {len(self.values) - len(largest)} more: {self.values.drop(largest).sum():+.4g}"
-            )
+                error += f" (± {digits.error(self.background_stderr[name])} from the sample of rows)"
+            lines.append(f"  {name:<{width}}  {value:>{places}}{error}")
+        if rest := len(self.values) - len(largest):
+            lines.append(f"  and {rest:,} more: {digits.signed(self.values.drop(largest).sum())}")
         if self.clipped_rows:
-            lines.append(
-                f"  {self.clipped_rows:,} probabilities were clipped to {self.settings.clip:g} from 0 or 1"
-            )
+            limit = format_number(PROBABILITY_CLIP)
+            lines.append(f"  {self.clipped_rows:,} probabilities were clipped to {limit} from 0 or 1")
         return "\n".join(lines)
 
 
@@ -188,6 +193,8 @@ def explain_game(
     return [
         ShapleyValues(
             point=game.run.schema.values(game.point),
+            features=game.run.features,
+            point_codes=game.point,
             target=target,
             seed=seed,
             model_rows=game.run.model_rows,

@@ -81,3 +81,11 @@ def members_of(indices: Ints, players: int) -> Bools:
     """Coalitions from their numbers: player i is a member where bit i is set. (n,) → (n, players)."""
     members: Bools = (indices[:, None] >> np.arange(players)) & 1 == 1
     return members
+
+
+def coalition_sizes(players: int) -> Ints:
+    """How many members each coalition has, in the order of their numbers. Shape (2^players,)."""
+    sizes = np.zeros(1, dtype=np.intp)
+    for _ in range(players):
+        sizes = np.concatenate([sizes, sizes + 1])
+    return sizes

@@ -51,12 +51,7 @@ class HybridGame(Game):
             background = Background.all_rows(box)
         self.box = box
         #: The fork that this game asks: its `model_rows` is the cost so far; its `schema` decodes hybrids.
-        self.run = box.fork(row) if isinstance(background, Background) else box.fork(row, background)
-        if not isinstance(background, Background):
-            codes = self.run.schema.encode(background)
-            background = Background.of(f"the {counted(len(codes))} given", codes)
-        if background.codes.shape[1] != len(box.features):
-            raise InputError("The background was made for a box with other features.")
+        self.run, background = _admitting(box.fork(row), background)
         #: The row explained, as codes.
         self.point = self.run.schema.encode_row(row)
         #: `player_of` gives each feature's player.
@@ -77,6 +72,8 @@ class HybridGame(Game):
     def against(self, background: Background) -> Self:
         """The same point and outputs with another background. Asks the model nothing."""
         game = copy.copy(self)
+        run, background = _admitting(self.run, background)
+        self.run.schema = run.schema
         game._adopt(background)
         return game
 
@@ -133,6 +130,24 @@ class HybridGame(Game):
             replace(first, index=index, label=each, value=float(self.point_scores[index]))
             for index, each in enumerate(self.run.classes)
         )
+
+
+def _admitting(run: BlackBox, background: Background | Table | Row) -> tuple[BlackBox, Background]:
+    """The box, also knowing any category that only the background has, and the background in its codes."""
+    if not isinstance(background, Background):
+        run = run.fork(background)
+        codes = run.schema.encode(background)
+        return run, Background.of(f"the {counted(len(codes))} given", codes, box=run)
+    background.require_box(run)
+    if background.schema is None or all(
+        ours.categories[: len(theirs.categories)] == theirs.categories
+        for ours, theirs in zip(run.features, background.schema.features, strict=True)
+    ):
+        return run, background
+    # Two forks may have given one code to two new categories.
+    rows = background.to_frame()
+    run = run.fork(rows)
+    return run, replace(background, codes=run.schema.encode(rows), schema=run.schema)
 
 
 def _players(features: list[str], groups: Groups) -> tuple[tuple[str, ...], Ints]:

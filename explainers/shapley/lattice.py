@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..errors import InputError
-from .game import Game
+from .game import Game, coalition_sizes
 
 #: A lattice has M · 2^(M−1) edges: 24,576 at this many players.
 MOST_LATTICE_PLAYERS = 12
@@ -55,7 +55,7 @@ def weighted_gains(tables: Floats, weight_of_size: Floats) -> Floats:
     """
     count, coalitions, outputs = tables.shape
     players = coalitions.bit_length() - 1
-    weights = weight_of_size[np.bitwise_count(np.arange(coalitions // 2))]
+    weights = weight_of_size[coalition_sizes(players - 1)]
     gains = np.empty((count, players, outputs))
     for player in range(players):
         split = tables.reshape(count, -1, 2, 1 << player, outputs)

@@ -33,7 +33,7 @@ def traits_of(gaps: Floats, differs: Bools) -> Floats:
     ramps = _ratio(gaps[:, None] - knots[:, :-1, None], np.diff(knots)[..., None]).clip(0, 1)
     parts = [ramps[..., 1:] - ramps[..., :1], gaps[:, None, 1:], differs.T[:, None].astype(np.float64)]
     scaled = [_ratio(part, np.sqrt((part**2).sum(axis=1).mean(axis=1))[:, None, None]) for part in parts]
-    return np.concatenate(scaled, axis=1).mT
+    return np.concatenate(scaled, axis=1).swapaxes(1, 2)
 
 
 def pooled_guess(played: Callable[[], Iterable[Pairs]], traits: Floats, outputs: int, rounds: int) -> Guess:
@@ -81,11 +81,11 @@ def efficient(values: Floats, gain: Floats, shares: Floats) -> Floats:
 def _from_the_others(traits: Floats, own: Floats, precision: Floats, ridge: Floats) -> Floats:
     """For each player, a ridge regression across rows and its leave-one-out predictions."""
     weighted = traits * precision[:, None]
-    gram = weighted.mT @ traits + np.maximum(ridge, 1e-6)[:, None, None] * np.eye(TRAITS)
+    gram = weighted.swapaxes(1, 2) @ traits + np.maximum(ridge, 1e-6)[:, None, None] * np.eye(TRAITS)
     pull = traits @ np.linalg.inv(gram)
     leverage = np.einsum("mrt,mrt->mr", pull, weighted)[..., None]
     targets = own.swapaxes(0, 1)
-    predicted: Floats = (pull @ (weighted.mT @ targets) - leverage * targets) / (1 - leverage)
+    predicted: Floats = (pull @ (weighted.swapaxes(1, 2) @ targets) - leverage * targets) / (1 - leverage)
     return predicted.swapaxes(0, 1)
 
 

@@ -41,8 +41,8 @@ def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
     start = efficient(guessed, pairs.gain, shares)
     # A term's own Shapley values are taken out of it, so only the additive coefficients move φ. Taking the
     # shares out of the additive terms makes efficiency exact, whatever the coefficients.
-    members = np.ascontiguousarray(pairs.halves.mT)
-    additive = (members - shares.mT @ members) * np.sqrt(shares)
+    members = np.ascontiguousarray(pairs.halves.swapaxes(1, 2))
+    additive = (members - shares.swapaxes(1, 2) @ members) * np.sqrt(shares)
     signs = 2 * members - 1
     cubics = _cubics(signs, guessed)
     # Triples must not use up the pairs that let an additive game be solved exactly.
@@ -50,7 +50,7 @@ def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
     triples = _triples(signs, reach, drawn // 3 if spare < 0 else min(drawn // 3, spare // 2))
     terms = np.concatenate([additive, cubics, triples], axis=1)
     root = np.sqrt(pairs.weights)
-    terms *= root.mT
+    terms *= root.swapaxes(1, 2)
     coefficients, residuals, left_out = _ridge(terms, pairs.misfit(start) * root, RIDGE / drawn, players)
     fitted = efficient(start + coefficients[:, :players] * np.sqrt(shares), pairs.gain, shares)
     # Where most of a size's pairs were drawn, little is left to predict and the plain residuals hold.
@@ -61,7 +61,7 @@ def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
 def _cubics(signs: Floats, guessed: Floats) -> Floats:
     """Σ over all triples of aᵢaⱼaₖ, where aᵢ = ±guessᵢ: the way a probability levels off near 0 and 1."""
     strongest = np.argsort(-(guessed**2).sum(axis=(0, 1)))[:MOST_CUBICS]
-    guessed = guessed[..., strongest].mT
+    guessed = guessed[..., strongest].swapaxes(1, 2)
     length = np.linalg.norm(guessed, axis=2, keepdims=True)
     unit = guessed / np.where(length > 0, length, 1)
     square = unit * unit
@@ -97,10 +97,10 @@ def _ridge(terms: Floats, targets: Floats, ridge: float, additive: int) -> tuple
     """
     _, width, drawn = terms.shape
     if drawn < width + SPARE_PAIRS:
-        inverse = np.linalg.inv(terms.mT @ terms + ridge * np.eye(drawn))
+        inverse = np.linalg.inv(terms.swapaxes(1, 2) @ terms + ridge * np.eye(drawn))
         dual = inverse @ targets
         return terms @ dual, ridge * dual, dual / np.diagonal(inverse, axis1=1, axis2=2)[..., None]
-    gram, moments = terms @ terms.mT, terms @ targets
+    gram, moments = terms @ terms.swapaxes(1, 2), terms @ targets
     # With pairs to spare the noise can be measured. A game that the terms describe exactly is not shrunk.
     noise = _unexplained(terms, targets, gram, moments) * drawn / (drawn - width)
     if (noise < NO_NOISE).any():
@@ -108,20 +108,20 @@ def _ridge(terms: Floats, targets: Floats, ridge: float, additive: int) -> tuple
         part = np.s_[:, :additive]
         plain = _unexplained(terms[part], targets, gram[part][..., :additive], moments[part]) < NO_NOISE
         terms = terms * ~(plain[:, None, None] & (np.arange(width) >= additive)[:, None])
-        gram, moments = terms @ terms.mT, terms @ targets
+        gram, moments = terms @ terms.swapaxes(1, 2), terms @ targets
     gram += ridge * np.minimum(10 * noise, 1)[:, None, None] * np.eye(width)
     inverse = np.linalg.inv(gram + FLOOR * np.eye(width))
     coefficients = inverse @ moments
     # One step of refinement undoes the floor.
     coefficients += inverse @ (moments - gram @ coefficients)
-    residuals = targets - terms.mT @ coefficients
+    residuals = targets - terms.swapaxes(1, 2) @ coefficients
     leverage = np.einsum("rtn,rtn->rn", inverse @ terms, terms)[..., None]
     return coefficients, residuals, residuals / np.maximum(1 - leverage, 1e-4)
 
 
 def _unexplained(terms: Floats, targets: Floats, gram: Floats, moments: Floats) -> Floats:
     """The share of each row's squared targets that least squares leaves."""
-    fitted = terms.mT @ np.linalg.solve(gram + FLOOR * np.eye(gram.shape[1]), moments)
+    fitted = terms.swapaxes(1, 2) @ np.linalg.solve(gram + FLOOR * np.eye(gram.shape[1]), moments)
     total = (targets**2).sum(axis=(1, 2))
     share: Floats = ((targets - fitted) ** 2).sum(axis=(1, 2)) / np.where(total > 0, total, 1)
     return share

@@ -1,6 +1,7 @@
 """Shapley values as a sentence and as a waterfall."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from whybox import BlackBox, shapley_values
@@ -15,11 +16,34 @@ def linear(weights):
 
 def test_the_sentence_names_the_largest_effect_each_way():
     assert shapley_sentence(linear([1, -4, 2])) == (
-        "The prediction is −1.000, against 0.000 averaged over all 2 rows. "
-        "x1 = 1 lowers it by 4.000. x2 = 1 raises it most, by 2.000."
+        "The prediction is −1.00, against 0.00 averaged over all 2 rows. "
+        "x1 = 1 lowers it by 4.00. x2 = 1 raises it most, by 2.00."
     )
     assert shapley_sentence(linear([0, 0])).endswith("No feature clearly moves it.")
-    assert "0.00000300" in shapley_sentence(linear([1e-6, 2e-6]))
+
+
+@pytest.mark.parametrize(
+    ("offset", "weights", "shown"),
+    [
+        (1013, [0.5, 0.004], ["1,013.000", "+0.500", "+0.004", "1,013.504"]),
+        (150_000, [20_812, -5_000], ["150,000", "+20,812", "−5,000", "165,812"]),
+        (0, [2.5e-6, -1e-6], ["0", "+2.5e-06", "−1e-06", "1.5e-06"]),
+        (0.5, [2.5e-6, 0], ["0.50000000", "+2.5e-06", "+0", "0.50000250"]),
+        (1013.25, [0, 0], ["1,013", "+0", "+0", "1,013"]),
+    ],
+)
+def test_the_effects_set_the_digits(offset, weights, shown):
+    box = BlackBox(lambda rows: offset + rows @ np.array(weights, dtype=float), np.zeros((2, 2)))
+    result = shapley_values(box, np.ones(2))
+    assert [bar.value for bar in waterfall(result).rows] == shown
+    assert set(shown) <= set(repr(result).split())
+    assert shown[-1] in shapley_sentence(result)
+
+
+def test_a_date_is_labelled_as_a_date():
+    data = pd.DataFrame({"day": pd.date_range("2024-03-01", periods=5), "price": 165_812})
+    result = shapley_values(BlackBox(lambda rows: rows.day.dt.day * 1.5, data), data.iloc[:1])
+    assert [bar.label for bar in waterfall(result).rows[1:3]] == ["day = 2024-03-01", "price = 165,812"]
 
 
 def test_a_waterfall_is_unbroken_and_gathers_the_rest():
@@ -27,13 +51,13 @@ def test_a_waterfall_is_unbroken_and_gathers_the_rest():
     assert [step.label for step in steps] == ["x9 = 1", "x8 = 1", "x7 = 1", "7 others"]
     ends = [end for step in steps for end in (step.spans[0].start, step.spans[0].end)]
     assert ends == pytest.approx([0, 10, 10, 19, 19, 27, 27, 55])
-    assert (base.value, prediction.value) == ("0.00", "55.00")
+    assert (base.value, prediction.value) == ("0.0", "55.0")
 
 
 def test_a_waterfall_fills_in_on_a_fixed_scale():
     result = linear([3, -2, 1])
     partial, whole = waterfall(result, upto=1), waterfall(result)
-    assert [row.value for row in partial.rows[1:-1]] == ["+3.000", "?", "?"]
+    assert [row.value for row in partial.rows[1:-1]] == ["+3.00", "?", "?"]
     assert (partial.low, partial.high) == (whole.low, whole.high)
 
 

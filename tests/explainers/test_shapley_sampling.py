@@ -193,9 +193,9 @@ def test_the_error_of_a_sampled_background_is_reported():
 @pytest.mark.parametrize("estimator", ["paired", "kernel"])
 @pytest.mark.parametrize("budget", [5000, 10**6])
 def test_progress_rises_to_the_end(estimator, budget):
-    shares = []
+    box, shares = case(smooth, 5)[0], []
     with watching(lambda done, _: done is not None and shares.append(done)):
-        shapley_values(case(smooth, 5)[0], POINT, budget=budget, estimator=estimator)
+        shapley_values(box, POINT, budget=budget, estimator=estimator)
     assert shares == sorted(shares)
     assert 0.99 < shares[-1] <= 1
     assert {type(share) for share in shares} == {float}

@@ -101,7 +101,7 @@ def _background(scenario: Scenario, kind: str, detail: int, seed: int) -> Backgr
         case "class":
             return Background.one_class(box, box.classes[detail])
         case "row":
-            return Background.of(f"row {detail:,}", scenario.codes[[detail]])
+            return Background.of(f"row {detail:,}", scenario.codes[[detail]], box=box)
     return None
 
 
