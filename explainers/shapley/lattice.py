@@ -55,7 +55,7 @@ def weighted_gains(tables: Floats, weight_of_size: Floats) -> Floats:
     """
     count, coalitions, outputs = tables.shape
     players = coalitions.bit_length() - 1
-    weights = weight_of_size[coalition_sizes(players - 1)]
+    weights = weight_of_size[coalition_sizes(players)[: coalitions // 2]]
     gains = np.empty((count, players, outputs))
     for player in range(players):
         split = tables.reshape(count, -1, 2, 1 << player, outputs)

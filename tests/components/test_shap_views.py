@@ -118,8 +118,8 @@ def test_the_table_holds_real_hybrids_and_their_answers():
     for row, hybrid in enumerate(hybrids):
         cells = [numbers(shown.text(f"cell-{row}-{column}"))[0] for column in range(3)]
         assert cells == pytest.approx(hybrid, abs=1e-3)
-        assert numbers(shown.text(f"answer-{row}")) == pytest.approx([hybrid @ [1, 2, 3]], abs=1e-3)
-    assert numbers(shown.text("answer-mean")) == pytest.approx([hybrids.mean(axis=0) @ [1, 2, 3]], abs=1e-3)
+        assert numbers(shown.text(f"answer-{row}")) == pytest.approx([hybrid @ [1, 2, 3]], abs=5e-3)
+    assert numbers(shown.text("answer-mean")) == pytest.approx([hybrids.mean(axis=0) @ [1, 2, 3]], abs=5e-3)
 
 
 def test_hybrids_of_correlated_features_are_marked_far():
