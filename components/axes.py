@@ -1,5 +1,6 @@
 """A feature laid along an axis. Categories sit at 0, 1, 2, …; blanks get a lane of their own at the start."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +26,23 @@ DATE_STEPS = (
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """In the middle, since names that begin alike often differ at the end."""
+    tail = (most - 1) // 2
+    return text if len(text) <= most else text[: most - 1 - tail] + "…" + text[len(text) - tail :]
+
+
+def distinctly_shortened(texts: list[str], most: int) -> list[str]:
+    """Where two would read the same, each keeps instead the place at which it parts from the others."""
+    short = [shortened(text, most) for text in texts]
+    alike: dict[str, list[int]] = {}
+    for at, name in enumerate(short):
+        alike.setdefault(name, []).append(at)
+    for group in (each for each in alike.values() if len(each) > 1):
+        shared = os.path.commonprefix([texts[at] for at in group])  # noqa: RUF071 (texts, not paths)
+        start = max(0, len(shared) - 3)
+        for at in group:
+            short[at] = "…" + shortened(texts[at][start:], most - 1)
+    return short
 
 
 @dataclass(frozen=True)
@@ -102,8 +119,9 @@ class Axis:
 
     def ticks(self) -> dict[float, str]:
         if self.feature.is_categorical:
-            short = [shortened(str(category), LONGEST_TICK) for category in self.feature.categories]
-            ticks = {float(code): name for code, name in list(enumerate(short))[:: len(short) // 25 + 1]}
+            codes = range(0, len(self.feature.categories), len(self.feature.categories) // 25 + 1)
+            short = distinctly_shortened([self.feature.text(code) for code in codes], LONGEST_TICK)
+            ticks = dict(zip(map(float, codes), short, strict=True))
         elif self.feature.is_date:
             ticks = self._date_ticks()
         else:

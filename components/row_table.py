@@ -73,7 +73,7 @@ def _table(subject: Subject, rows: range, marked: int) -> list[Any]:
 
     def outcome(code: float) -> Any:
         if not subject.box.classes:
-            return format_number(float(code))
+            return format_number(float(code), 3, scale=chosen.spread)
         return class_name(int(code), subject.box.classes[int(code)]) if code >= 0 else ""
 
     def line(row: int) -> html.Tr:

@@ -9,6 +9,7 @@ from dash import html
 
 from ..explainers.arrays import Floats, Ints
 from ..explainers.blackbox import Target
+from ..explainers.errors import ModelError
 from ..explainers.features import Feature
 from ..explainers.formatting import format_number
 from . import controls
@@ -89,13 +90,19 @@ def draw_stage(
     x, y = _axes(view, subject, ranking)
     rest = subject.point.copy()
     rest[[each.index for each in (x, y) if each and each.index is not None]] = 0
-    picture = regions_picture(chosen, x, y, rest.tobytes())
+    try:
+        picture, failure = regions_picture(chosen, x, y, rest.tobytes()), []
+    except ModelError as error:
+        # The shading asks about corners that no explanation may need.
+        picture, failure = None, [term("No shading", f"Some points of this stage have no answer. {error}")]
     rows = _shown_rows(len(chosen.codes))
     outcomes = (chosen.answers if chosen.truth is None else chosen.truth)[rows]
     heights = outcomes if target.label is None else (outcomes == target.index).astype(float)
     if y is None:
-        positions, scores = answers_across(chosen, x, None, rest.tobytes())
-        curve = scores[0, :, target.index]
+        positions, curve = x.position(subject.point[:1]), np.array([target.value])
+        if picture:
+            positions, scores = answers_across(chosen, x, None, rest.tobytes())
+            curve = scores[0, :, target.index]
         output = Feature(str(target).removeprefix("the "), "numeric")
         y = Axis.of(output, None, np.concatenate([curve, heights[~np.isnan(heights)], line_span or ()]))
         view.mark("curve", Line(positions, curve, z=0, goes_stale=False))
@@ -106,7 +113,7 @@ def draw_stage(
     view.figure("stage", _figure(x, y, picture))
     view.mark("data", stage.data)
     _draw_point(view, stage, follow)
-    view.slot("legend", *_legend(subject, len(rows)), *legend)
+    view.slot("legend", *_legend(subject, len(rows)), *failure, *legend)
     view.slot("slice", *(_slice_controls(stage) if stage.is_slice else ()))
     return stage
 
@@ -142,11 +149,11 @@ def _compact(axis: Axis, positions: Floats) -> Any:
     return positions.astype(np.float64 if far else np.float32)
 
 
-def _figure(x: Axis, y: Axis, picture: str) -> Figure:
+def _figure(x: Axis, y: Axis, picture: str | None) -> Figure:
     slant, room = x.slant()
     margin = (2, 2, 42 + room, 32 + int(6.2 * max(map(len, y.ticks().values()), default=1)))
     image = {"source": picture, "xref": "paper", "yref": "paper", "x": 0, "y": 1, "sizex": 1, "sizey": 1}
-    images = [{**image, "sizing": "stretch", "layer": "below"}]
+    images = [{**image, "sizing": "stretch", "layer": "below"}] if picture else []
     return chart([], x.plotly(tickangle=slant), y.plotly(), margin, images=images, hovermode=False)
 
 
@@ -169,7 +176,8 @@ def _legend(subject: Subject, shown: int) -> list[Any]:
     rows = term(f"{shown:,} of {total:,} rows" if shown < total else f"{total:,} rows", meaning)
     if subject.box.classes:
         return [*(class_name(index, label) for index, label in enumerate(subject.box.classes[:10])), rows]
-    low, high = (format_number(end, 3) for end in value_span(subject.scenario))
+    ends = value_span(subject.scenario)
+    low, high = (format_number(end, 2, scale=ends[1] - ends[0]) for end in ends)
     return [html.Span([low, ramp(), high]), rows]
 
 

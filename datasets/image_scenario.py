@@ -8,10 +8,9 @@ import pandas as pd
 
 from ..explainers.arrays import Ints
 from ..explainers.cached import cached_property
-from ..explainers.errors import InputError
+from ..explainers.errors import InputError, quoted
 from ..explainers.images import ImageBox
 from ..explainers.images.layout import as_array, is_tensor
-from ..explainers.schema import quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from ..explainers.arrays import Ints
 from ..explainers.errors import InputError, require_choice
 from ..explainers.features import Feature
 from ..explainers.models import Task
-from ..explainers.schema import as_frame
+from ..explainers.tables import as_frame
 from .encoding import Encoder, Encoding
 from .trained import Classifier, Regressor, Trained
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from ..explainers.arrays import Floats, Ints
 from ..explainers.blackbox import BlackBox
+from ..explainers.cached import cached_property
 from ..explainers.errors import require_choice
-from ..explainers.progress import report
+from ..explainers.progress import holding, report
 from .catalog import DATASETS
 from .dataset import Dataset
 from .encoding import class_positions
@@ -49,6 +50,11 @@ class Scenario:
     #: Held-out rows that the model gets wrong, the surest first; for regression, the largest error first.
     misclassified: Ints
 
+    @cached_property
+    def spread(self) -> float:
+        """Of a regression's answers: the `scale` to write one with."""
+        return float(self.answers.std())
+
     def __repr__(self) -> str:
         return f"Scenario({self.dataset.key!r}, {self.model_key!r})"
 
@@ -64,7 +70,7 @@ def scenario(dataset_key: str, model_key: str | None = None) -> Scenario:
     offered = DATASETS[dataset_key].models
     model_key = offered[0] if model_key is None else model_key
     require_choice("model", model_key, offered)
-    with _training_locks[dataset_key, model_key]:
+    with holding(_training_locks[dataset_key, model_key]):
         return _built_in(dataset_key, model_key)
 
 
@@ -73,7 +79,11 @@ def _built_in(dataset_key: str, model_key: str) -> Scenario:
     entry = DATASETS[dataset_key]
     if model_key == EXACT:
         return build_scenario(
-            entry.load(), step_function, model_key, "The function itself: nothing is trained."
+            entry.load(),
+            step_function,
+            model_key,
+            "The function itself: nothing is trained.",
+            thread_safe=True,
         )
     report(None, f"Training the {model_title(model_key, entry.task).lower()} on {entry.title}")
     from .presets import PRESETS
@@ -83,7 +93,7 @@ def _built_in(dataset_key: str, model_key: str) -> Scenario:
     table, labels = dataset.table[~dataset.held_out], dataset.labels[~dataset.held_out]
     preset = PRESETS.get((dataset_key, model_key))
     model = preset.train(table, labels) if preset else train(model_key, table, labels, dataset.task)
-    return build_scenario(dataset, model, model_key, model.note)
+    return build_scenario(dataset, model, model_key, model.note, thread_safe=True)
 
 
 def build_scenario(dataset: Dataset, model: Any, model_key: str, note: str = "", **options: Any) -> Scenario:

@@ -9,9 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..explainers.arrays import Floats, Ints
-from ..explainers.errors import InputError
+from ..explainers.errors import InputError, require_columns
 from ..explainers.features import Feature
-from ..explainers.schema import require_columns
 from .encoding import class_positions
 from .threads import one_core
 

@@ -1,7 +1,12 @@
-"""Hands a model its rows in the form that it was fitted on: a plain array, or a booster's own categories."""
+"""Matches a model to a table, and checks that what whybox asks is the user's model on the user's rows.
 
-import json
-from collections.abc import Callable, Hashable, Mapping, Sequence
+A model is given its data as it came, but for the order of its columns. Another form is used only where the
+model refuses that one, or is seen to answer the same.
+"""
+
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from operator import methodcaller
 from typing import Any
@@ -10,211 +15,216 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from .arrays import Table
-from .errors import InputError
-from .schema import require_columns
+from .answers import Answer, ModelLock, ask
+from .arrays import Floats, Ints, Table
+from .boosters import booster_levels, library_of, read_booster, with_levels
+from .errors import InputError, ModelError, quoted, require_columns
+from .estimator import Call, Estimator, encoded_levels, final_step, only_method, owner_of, read_estimator
+from .schema import Schema
+from .tables import as_array, as_frame, other_frame, plain_table, restorer, rows_of, unchanged
+from .xgboost_levels import StoredNames, stored_categories
 
-Levels = Mapping[Hashable, Sequence[Any]]
+#: Rows on which two ways to ask a model are compared, besides one for each of the first categories.
+CHECKED_ROWS, CHECKED_CATEGORIES = 100, 500
 
-
-class Adapted:
-    """A model whose every call passes through `convert` first."""
-
-    classes_: Any
-    feature_names_in_: Any
-    n_features_in_: int
-
-    def __init__(self, model: Any, convert: Callable[[Any], Any]) -> None:
-        self.__name__ = getattr(model, "__name__", type(model).__name__)
-        #: The categories that it knows, by column.
-        self.levels: Levels = model.levels if isinstance(model, Adapted) else {}
-        #: Whether the model itself says that its one number is a quantity.
-        self.is_regressor = is_regressor(model)
-        self.predict = partial(_call, getattr(model, "predict", model), convert)
-        for method in ("predict_proba", "decision_function"):
-            if hasattr(model, method):
-                setattr(self, method, partial(_call, getattr(model, method), convert))
-        for attribute in ("classes_", "get_params", "n_features_in_"):
-            if hasattr(model, attribute):
-                setattr(self, attribute, getattr(model, attribute))
+Answers = Mapping[Hashable, Answer]
 
 
-def adapted(model: Any, data: Table) -> Any:
-    """The model, made to take rows like `data`'s. Most are returned as they are."""
-    if isinstance(model, Adapted) or _is_unfitted_booster(model):
+def described(model: Any) -> Estimator:
+    """What a model says of itself, before any table is matched to it."""
+    if isinstance(model, Estimator):
         return model
-    if _is_from(model, "xgboost"):
-        return _xgboost(model, data)
-    if _is_from(model, "lightgbm"):
-        return _lightgbm(model, data)
-    is_named = isinstance(data, pd.DataFrame) and any(isinstance(name, str) for name in data.columns)
-    if is_named and hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_"):
-        return Adapted(model, np.asarray)
-    return _around_booster(model, data) if isinstance(data, pd.DataFrame) else model
+    owner = owner_of(model)
+    library = library_of(owner)
+    estimator = read_booster(owner, library) if library else read_estimator(owner)
+    is_raw_booster = library and not hasattr(owner, "fit")
+    return estimator if owner is model or is_raw_booster else only_method(estimator, model)
 
 
-def is_regressor(model: Any) -> bool:
-    if hasattr(model, "__sklearn_tags__"):
-        return bool(model.__sklearn_tags__().estimator_type == "regressor")
-    return isinstance(model, Adapted) and model.is_regressor
+def adapted(model: Any, data: Any) -> Estimator:
+    """The model, made to take rows of `fitted_table`. Its `columns` are spelt as the data's are."""
+    if isinstance(model, Estimator):
+        return model
+    estimator, table = described(model), plain_table(data)
+    own_names, is_frame = estimator.columns, isinstance(table, pd.DataFrame)
+    if own_names and is_frame:
+        estimator = replace(estimator, columns=_columns_named(own_names, table))
+    fitted = fitted_table(estimator, table)
+    frame, restore = as_frame(fitted), restorer(data)
+    as_given = replace(
+        estimator, levels=encoded_levels(estimator.source, list(frame.columns)), convert=restore
+    )
+    if restore is unchanged and as_given.columns == own_names and not _may_need_more(estimator, frame):
+        return as_given
+    positions = _checked_rows(frame)
+    untouched, rows = rows_of(data, positions, estimator.columns), rows_of(fitted, positions)
+    try:
+        rebuilt = _rebuilt(as_given, own_names, frame, is_frame)
+    except InputError:
+        if _answers(estimator, untouched) is None:
+            raise
+        rebuilt = None
+    if rebuilt is None and _is_same(restore(rows), untouched):
+        return as_given
+    expected = _answers(estimator, untouched)
+    if expected is None:
+        return rebuilt or as_given
+    for route in filter(None, (rebuilt, as_given)):
+        if _agree(expected, _answers(route, rows)):
+            return route
+    _refuse_unless_random(estimator, untouched, expected, f"a {type(data).__name__} that whybox has rebuilt")
+    return rebuilt or as_given
 
 
-def _call(method: Callable[[Any], Any], convert: Callable[[Any], Any], rows: Any) -> Any:
-    return method(convert(rows))
+def fitted_table(estimator: Estimator, data: Any) -> Table:
+    """The data with the columns that the model was fitted on, in that order."""
+    table, names = plain_table(data), estimator.columns
+    if names is None:
+        return table if isinstance(table, pd.DataFrame) else np.asarray(table)
+    if isinstance(table, pd.DataFrame):
+        return table[list(names)]
+    if np.shape(table)[1:] != (len(names),):
+        raise InputError(
+            f"The model was fitted on {len(names)} columns; the data has shape {np.shape(table)}."
+        )
+    return pd.DataFrame(table, columns=list(names))
 
 
-def _is_from(model: Any, package: str) -> bool:
-    return any(kind.__module__.partition(".")[0] == package for kind in type(model).__mro__)
+def require_same_answers(estimator: Estimator, table: Table, schema: Schema, codes: Floats) -> None:
+    """Refuses a model that tells rows which have been through their codes from the rows themselves."""
+    frame = as_frame(table)
+    # Whole numbers without a name are mere positions.
+    has_labels = frame.index.name is not None or frame.index.dtype.kind not in "iu"
+    if not has_labels and all(dtype in (np.float64, np.float32) for dtype in set(frame.dtypes)):
+        return
+    positions = _checked_rows(frame)
+    given, decoded = rows_of(table, positions), schema.decode(codes[positions])
+    before, after = as_frame(given).reset_index(drop=True), as_frame(decoded)
+    changed = (
+        [] if before.equals(after) else [name for name in before if not before[name].equals(after[name])]
+    )
+    expected = _answers(estimator, given) if changed or has_labels else None
+    if expected is not None and not _agree(expected, _answers(estimator, decoded)):
+        what = f"a rebuilt {quoted(changed)}, whose values need a plainer dtype" if changed else NO_INDEX
+        _refuse_unless_random(estimator, given, expected, what)
 
 
-def _is_booster(model: Any) -> bool:
-    return _is_from(model, "xgboost") or _is_from(model, "lightgbm")
+NO_INDEX = "rows without their index, which a made-up row lacks. Make it a column, with reset_index()"
 
 
-def _is_unfitted_booster(model: Any) -> bool:
-    """It has nothing to adapt to, and says so itself when it is asked."""
-    return _is_booster(model) and not getattr(model, "__sklearn_is_fitted__", lambda: True)()
+def _may_need_more(estimator: Estimator, frame: pd.DataFrame) -> bool:
+    source = estimator.source
+    is_unnamed = estimator.width is not None and estimator.columns is None
+    return is_unnamed or any(map(library_of, (source, final_step(source))))
 
 
-def _around_booster(model: Any, data: pd.DataFrame) -> Any:
+def _rebuilt(
+    estimator: Estimator, own_names: Sequence[Any] | None, frame: pd.DataFrame, is_frame: bool
+) -> Estimator | None:
+    """The model, given rows in the form that it was fitted on; None if nothing says that it is another."""
+    library = library_of(estimator.source)
+    convert: Call = unchanged
+    if library and frame.shape[1] == estimator.width:
+        levels = booster_levels(estimator.source, library, frame)
+        estimator = replace(estimator, levels=levels)
+        if any(levels.values()) or own_names or library == "catboost":
+            convert = partial(with_levels, library, levels)
+            return replace(estimator, convert=partial(_framed, list(frame.columns), own_names, convert))
+    if own_names:
+        dtypes = _text_as_categories(estimator, frame)
+        if dtypes or own_names != estimator.columns or not is_frame:
+            convert = methodcaller("astype", dtypes)
+            return replace(estimator, convert=partial(_framed, list(frame.columns), own_names, convert))
+    elif estimator.width is not None and is_frame:
+        return replace(estimator, convert=as_array)
+    return None
+
+
+def _framed(names: list[Any], own_names: Sequence[Any] | None, convert: Call, rows: Table) -> Any:
+    converted = convert(rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=names))
+    is_renamed = isinstance(converted, pd.DataFrame) and own_names and own_names != names
+    return converted.set_axis(own_names, axis=1) if is_renamed else converted
+
+
+def _text_as_categories(estimator: Estimator, frame: pd.DataFrame) -> dict[Hashable, Any]:
     """A Pipeline or a search may hand text straight to a booster, which takes it only as categories.
 
     Nothing records whether it does, so it is tried on a row. The booster matches the levels by name.
     """
-    if not any(map(_is_booster, getattr(model, "get_params", dict)().values())):
-        return model
-    text = {name: "category" for name, dtype in data.dtypes.items() if types.is_string_dtype(dtype)}
-    names = getattr(model, "feature_names_in_", None)
-    if not text or names is None or not set(names) <= set(data.columns):
-        return model
-    try:
-        model.predict(data[list(names)].iloc[:1])
-    except (TypeError, ValueError):
-        model = Adapted(model, methodcaller("astype", {name: text[name] for name in names if name in text}))
-        model.feature_names_in_ = names
-    return model
-
-
-class _RawRegressor:
-    """A booster outside its scikit-learn wrapper."""
-
-    def __init__(self, predict: Callable[[Any], Any]) -> None:
-        self.predict = predict
-
-
-class _RawClassifier:
-    """Likewise. For two classes, `probabilities` gives only the second's."""
-
-    def __init__(self, probabilities: Callable[[Any], Any], classes: int) -> None:
-        self._probabilities = probabilities
-        self.classes_ = np.arange(max(2, classes))
-
-    def predict_proba(self, rows: Any) -> Any:
-        answer = np.asarray(self._probabilities(rows), dtype=float)
-        return np.column_stack([1 - answer, answer]) if answer.ndim == 1 else answer
-
-    def predict(self, rows: Any) -> Any:
-        return self.predict_proba(rows).argmax(axis=1)
-
-
-def _xgboost(model: Any, data: Table) -> Adapted:
-    booster = model.get_booster() if hasattr(model, "get_booster") else model
-    names = booster.feature_names
-    levels: dict[Hashable, Sequence[Any]] = {}
-    if names and isinstance(data, pd.DataFrame):
-        names = _columns_named(names, data, str.strip)
-        kinds = booster.feature_types or []
-        lists_levels = "c" in kinds and hasattr(booster, "get_categories")
-        stored = booster.get_categories(export_to_arrow=True).to_arrow() if lists_levels else []
-        levels = {
-            name: each.to_pylist() for name, (_, each) in zip(names, stored, strict=False) if each is not None
-        }
-        for name, kind in zip(names, kinds, strict=False):
-            if kind == "c" and name not in levels and types.is_string_dtype(data[name].dtype):
-                raise InputError(
-                    f"The model treats {name!r} as categories but does not list them, as before XGBoost 3.1. "
-                    "Give that column the category dtype that it had in training."
-                )
-    raw = _raw_xgboost(booster) if booster is model else model
-    return _booster(raw, names, booster.feature_names, levels, booster.num_features(), "XGBoost")
-
-
-def _raw_xgboost(booster: Any) -> Any:
-    learner = json.loads(booster.save_config())["learner"]
-    objective, classes = learner["objective"]["name"], int(learner["learner_model_param"]["num_class"])
-    # A file saved by the scikit-learn wrapper predicts as that does: up to where training stopped early.
-    best = booster.attr("best_iteration") if booster.attr("scikit_learn") else None
-    predict = partial(booster.inplace_predict, iteration_range=(0, int(best) + 1 if best else 0))
-    if objective in ("multi:softmax", "binary:logitraw"):
-        return _RawClassifier(partial(_call, _from_margins, partial(predict, predict_type="margin")), classes)
-    is_classifier = objective.startswith(("binary:", "multi:"))
-    return _RawClassifier(predict, classes) if is_classifier else _RawRegressor(predict)
-
-
-def _from_margins(margins: Any) -> Any:
-    from scipy.special import expit, softmax
-
-    return expit(margins) if margins.ndim == 1 else softmax(margins, axis=1)
-
-
-def _lightgbm(model: Any, data: Table) -> Adapted:
-    booster = getattr(model, "booster_", model)
-    names: Any = booster.feature_name()
-    levels: Levels = {}
-    if names == [f"Column_{position}" for position in range(len(names))]:
-        names = None
-    elif isinstance(data, pd.DataFrame):
-        # LightGBM writes an underscore for each space.
-        names = _columns_named(names, data, lambda name: name.replace(" ", "_").strip("_"))
-        levels = _lightgbm_levels(booster, data[names])
-    if booster is model:
-        about = booster.dump_model(num_iteration=1)
-        is_classifier = about.get("objective", "").startswith(("binary", "multiclass"))
-        predict = booster.predict
-        model = _RawClassifier(predict, about["num_class"]) if is_classifier else _RawRegressor(predict)
-    return _booster(model, names, names, levels, booster.num_feature(), "LightGBM")
-
-
-def _lightgbm_levels(booster: Any, table: pd.DataFrame) -> Levels:
-    """LightGBM lists the levels of each category column in order, without saying which columns they are."""
-    waiting = list(booster.pandas_categorical or [])
-    declared = booster.params.get("categorical_column") or booster.params.get("categorical_feature") or []
-    is_text = [not types.is_numeric_dtype(dtype) for dtype in table.dtypes]
-    levels = {}
-    for position, (name, values) in enumerate(table.items()):
-        has_spare = len(waiting) > sum(is_text[position:])
-        fits = has_spare and (position in declared or values.dropna().isin(waiting[0]).all())
-        if waiting and (is_text[position] or fits):
-            levels[name] = waiting.pop(0)
-    if waiting:
+    booster = final_step(estimator.source)
+    text = [name for name, dtype in frame.dtypes.items() if types.is_string_dtype(dtype)]
+    if not text or not library_of(booster) or _answers(estimator, frame.iloc[:1]) is not None:
+        return {}
+    dtypes: dict[Hashable, Any] = {name: frame[name].astype("category").dtype for name in text}
+    stored = stored_categories(booster.get_booster()).values() if hasattr(booster, "get_booster") else []
+    ours = [StoredNames.of([str(level) for level in dtype.categories]) for dtype in dtypes.values()]
+    if any(isinstance(each, StoredNames) and not each.text.isascii() and each not in ours for each in stored):
         raise InputError(
-            f"The model has a category column, of {waiting[0][:5]}, that none in the data matches."
+            "XGBoost matches names beyond ASCII only if a column has all the categories that it had in "
+            f"training, in their order. Give {quoted(text)} the category dtypes that they had then."
         )
-    return levels
+    return dtypes
 
 
-def _columns_named(names: Sequence[str], data: pd.DataFrame, normal: Callable[[str], str]) -> list[Any]:
-    present = {normal(str(column)): column for column in data.columns}
-    found = [name if name in data.columns else present.get(normal(name), name) for name in names]
-    require_columns(list(data.columns), found, "The model needs")
+def _columns_named(names: Sequence[Any], table: pd.DataFrame) -> list[Any]:
+    def plain(name: Any) -> str:
+        """Boosters store names as text, and LightGBM writes an underscore for each space."""
+        text = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+        return text.replace(" ", "_").strip("_")
+
+    present = {plain(column): column for column in table.columns}
+    found = [name if name in table.columns else present.get(plain(name), name) for name in names]
+    require_columns(list(table.columns), found, "The model needs")
     return found
 
 
-def _booster(model: Any, names: Any, own: Any, levels: Levels, width: int, title: str) -> Adapted:
-    dtypes = {name: pd.CategoricalDtype(list(each)) for name, each in levels.items()}
-    result = Adapted(model, partial(_restored, dtypes, own) if names else np.asarray)
-    result.__name__, result.levels, result.n_features_in_ = title, levels, width
-    result.is_regressor = not hasattr(model, "classes_")
-    if names:
-        result.feature_names_in_ = names
-    return result
+def _checked_rows(frame: pd.DataFrame) -> Ints:
+    """Evenly spread, with the first of each category and the first blank of each column of text."""
+    spread = np.linspace(0, len(frame) - 1, CHECKED_ROWS).astype(np.intp)
+    firsts = [spread]
+    for at, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O" and isinstance(frame.iat[0, at], Hashable):
+            firsts.append(np.flatnonzero(~frame.iloc[:50_000, at].duplicated())[:CHECKED_CATEGORIES])
+    return np.unique(np.concatenate(firsts))
 
 
-def _restored(dtypes: Mapping[Hashable, pd.CategoricalDtype], names: list[str], rows: pd.DataFrame) -> Any:
-    """A level that the model never saw is missing to it."""
-    rows = rows.copy(deep=False)
-    for name, dtype in dtypes.items():
-        positions, values = rows[name].factorize()
-        codes = np.append(dtype.categories.get_indexer(pd.Index(values.tolist())), -1)[positions]
-        rows[name] = pd.Categorical.from_codes(codes, dtype=dtype)
-    return rows.set_axis(names, axis=1)
+def _is_same(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, np.ndarray) or isinstance(theirs, pd.DataFrame):
+        return True
+    if other_frame(theirs) is not None:
+        return bool(ours.equals(theirs))
+    # A sparse matrix may store a zero, which XGBoost tells from one that is left out.
+    return bool(getattr(ours, "nnz", 0) == getattr(theirs, "nnz", 0))
+
+
+def _answers(estimator: Estimator, rows: Any) -> Answers | None:
+    """None if the model does not take these rows."""
+    call = estimator.scores or estimator.predict
+    assert call is not None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ask(call, rows, ModelLock.of(estimator.source), estimator.convert)
+        except ModelError:
+            return None
+
+
+def _agree(first: Answers, second: Answers | None) -> bool:
+    def close(one: Answer, other: Answer) -> bool:
+        if one.shape != other.shape or not {one.dtype.kind, other.dtype.kind} <= set("fiu"):
+            return bool(np.array_equal(one, other))
+        # Single precision, in another order of sums.
+        margin = 1e-6 * np.nan_to_num(np.abs(one)).max(initial=0)
+        return bool(np.allclose(one, other, rtol=0, atol=margin, equal_nan=True))
+
+    return (
+        second is not None
+        and first.keys() == second.keys()
+        and all(close(first[key], second[key]) for key in first)
+    )
+
+
+def _refuse_unless_random(estimator: Estimator, rows: Any, expected: Answers, what: str) -> None:
+    """A model that does not agree with itself cannot be held to anything."""
+    if _agree(expected, _answers(estimator, rows)):
+        raise InputError(f"The model cannot be explained faithfully: it answers otherwise on {what}.")

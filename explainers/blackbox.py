@@ -7,16 +7,15 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
-import pandas as pd
 
-from .adapters import adapted
+from .adapters import adapted, fitted_table, require_same_answers
 from .arrays import Floats, Ints, Row, Table
 from .domain import Domain
-from .errors import InputError, require_number
+from .errors import require_number
 from .features import Feature
-from .models import Model, Output, Task, Unit
+from .models import ClassNames, Model, Output, Task, Unit
 from .progress import report
-from .schema import Schema, quoted, require_columns
+from .schema import Schema
 
 #: A batch holds at most this many values (32 MB as floats), however wide the table.
 BATCH_VALUES = 4_000_000
@@ -46,8 +45,9 @@ class BlackBox:
 
     `model` is a fitted estimator or Pipeline, a torch module, or a function. A function is given the type
     that `data` has, and returns (rows, classes) scores or, for regression, (rows,) numbers. `task` and
-    `class_names` override what is inferred. `one_hot` maps a feature's name to its dummy columns, which
-    then count as one feature. `batch_rows` caps the rows in one call.
+    `class_names` override what is inferred. `output` picks one of several targets. `one_hot` maps a
+    feature's name to its dummy columns, which then count as one feature. `batch_rows` caps the rows in one
+    call. The model gets one call at a time, unless it is `thread_safe`.
 
     Explainers work on codes (see `features`): `reference` holds the data's, shape (rows, features).
 
@@ -67,16 +67,19 @@ class BlackBox:
         data: Table,
         *,
         task: Task | None = None,
-        class_names: Sequence[Hashable] | None = None,
+        class_names: ClassNames | None = None,
+        output: Hashable | None = None,
         one_hot: Mapping[str, Sequence[str]] | None = None,
         batch_rows: int | None = None,
+        thread_safe: bool = False,
     ) -> None:
-        self.model = model
-        model = adapted(model, data)
-        self._model = Model(model, task, class_names)
-        data = _as_fitted(model, data)
-        self.schema = Schema.of(data, one_hot)
-        self.reference = self.schema.encode(data)
+        estimator = adapted(model, data)
+        self.model = estimator.source if model is estimator else model
+        self._model = Model(estimator, task, class_names, output, thread_safe)
+        table = fitted_table(estimator, data)
+        self.schema = Schema.of(table, one_hot, [str(name) for name in estimator.levels])
+        self.reference = self.schema.encode(table)
+        require_same_answers(estimator, table, self.schema, self.reference)
         self.reference.flags.writeable = False
         if batch_rows is None:
             batch_rows = max(1, min(BATCH_ROWS, BATCH_VALUES // len(self.schema.dtypes)))
@@ -85,10 +88,17 @@ class BlackBox:
         #: Rows sent to the model through this object. Each explanation counts its own, on a `fork`.
         self.model_rows = 0
         self._memo: dict[Hashable, Any] = {}
+        if output is not None:
+            # A model that has no such output is refused now.
+            self.fork().target(self.reference[0])
 
     def __repr__(self) -> str:
-        name = getattr(self.model, "__name__", type(self.model).__name__)
-        return f"BlackBox({name}, {len(self.reference):,} rows × {len(self.features)} features)"
+        return f"BlackBox({self.name}, {len(self.reference):,} rows × {len(self.features)} features)"
+
+    @property
+    def name(self) -> str:
+        """The model's class, function or library."""
+        return self._model.estimator.name
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -148,16 +158,12 @@ class BlackBox:
         Costs at most two rows; one fewer given the point's `scores`.
         """
         scores = self.scores(point[None])[0] if scores is None else scores
-        if self.task == "regression":
-            if label is not None:
-                raise InputError(f"target={label!r} names a class, but the model is a regression.")
+        if label is not None:
+            index = self.output.position(label)
+        elif self.task == "regression":
             return Target(0, None, "prediction", float(scores[0]))
-        if label is None:
-            index = int(self.decisions(point[None])[0] if self._model.has_own_rule else scores.argmax())
-        elif label in self.classes:
-            index = self.classes.index(label)
         else:
-            raise InputError(f"The model has no class {label!r}. Its classes are {quoted(self.classes)}.")
+            index = int(self.decisions(point[None])[0] if self._model.has_own_rule else scores.argmax())
         return Target(index, self.classes[index], self.output.unit, float(scores[index]))
 
     def _batches(self, codes: Floats) -> list[Floats]:
@@ -189,19 +195,3 @@ def also_for_images(explain: Callable[P, R]) -> Callable[P, R]:
         return chosen(box, row, *args, **options)
 
     return cast(Callable[P, R], dispatch)
-
-
-def _as_fitted(model: Any, data: Table) -> Table:
-    """The data with the columns that an estimator was fitted on, in that order."""
-    fitted = getattr(model, "feature_names_in_", None)
-    if fitted is None:
-        return data
-    names = list(fitted)
-    if isinstance(data, pd.DataFrame):
-        require_columns(list(data.columns), names, "The model needs")
-        return data[names]
-    if np.shape(data)[1:] != (len(names),):
-        raise InputError(
-            f"The model was fitted on {len(names)} columns; the data has shape {np.shape(data)}."
-        )
-    return pd.DataFrame(data, columns=names)

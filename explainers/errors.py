@@ -1,7 +1,8 @@
 """Errors whose message is written for the user, and can be shown as it is."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextvars import ContextVar
 from numbers import Integral, Real
 
 
@@ -15,6 +16,15 @@ class InputError(WhyboxError, ValueError):
 
 class ModelError(WhyboxError, RuntimeError):
     """The model failed, or gave an answer that cannot be explained."""
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        if (seen := model_errors.get()) is not None:
+            seen.append(self)
+
+
+#: Where set, it collects each ModelError, caught or not: a failure may pass, so what met it is not cached.
+model_errors: ContextVar[list[ModelError] | None] = ContextVar("model_errors", default=None)
 
 
 def require_choice(name: str, value: object, choices: Collection[object]) -> None:
@@ -30,3 +40,13 @@ def require_number(
     if not (math.isfinite(number) and low <= number <= high):
         span = f"of at least {low:,.10g}" if high == math.inf else f"from {low:,.10g} to {high:,.10g}"
         raise InputError(f"{name} must be a {'whole ' * whole}number {span}, not {value!r}.")
+
+
+def require_columns(present: Sequence[str], needed: Sequence[str], subject: str) -> None:
+    known = set(present)
+    if absent := [name for name in needed if name not in known]:
+        raise InputError(f"{subject} column{'s' * (len(absent) > 1)} {quoted(absent)}, which the data lacks.")
+
+
+def quoted(names: Sequence[object], most: int = 8) -> str:
+    return ", ".join(map(repr, names[:most])) + (f" and {len(names) - most} more" * (len(names) > most))

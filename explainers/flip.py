@@ -53,6 +53,7 @@ def nearest_flip(
 class _Space:
     def __init__(self, box: BlackBox, point: Floats) -> None:
         self._point, self._reference = point, box.reference
+        self._domains = [box.domain(index) for index in range(len(point))]
         self._categorical = np.array([feature.is_categorical for feature in box.features])
         spread = box.memo("flip spreads", lambda: np.ma.masked_invalid(box.reference).std(axis=0).filled(0))
         self._spread = np.where(spread > 0, spread, 1.0)
@@ -68,7 +69,9 @@ class _Space:
         return np.asarray(np.where(self._categorical | np.isnan(gaps), self.changed(codes), gaps).sum(axis=1))
 
     def rounded(self, codes: Floats) -> Floats:
-        return np.where(self.changed(codes), np.round(codes * self._scale) / self._scale, codes)
+        rounded = np.round(codes * self._scale) / self._scale
+        held = np.column_stack([domain.nearest(rounded[:, at]) for at, domain in enumerate(self._domains)])
+        return np.where(self.changed(codes), held, codes)
 
     def single_changes(self) -> Floats:
         blocks = []

@@ -4,25 +4,37 @@ import sys
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from .arrays import Floats, Table
+from .tables import as_array
 
 _KINDS = ("RandomForestClassifier", "RandomForestRegressor", "ExtraTreesClassifier", "ExtraTreesRegressor")
 
 
 def is_plain_forest(model: Any) -> bool:
-    """Fitted, for one target, on one core, and not a subclass, which might answer otherwise."""
+    """Fitted, for one target, on one core, and neither subclassed nor patched to answer otherwise."""
     ensemble = sys.modules.get("sklearn.ensemble")
     is_forest = ensemble is not None and type(model) in [getattr(ensemble, kind) for kind in _KINDS]
-    return is_forest and getattr(model, "n_outputs_", 0) == 1 and model.n_jobs in (None, 1)
+    is_plain = is_forest and not {"predict", "predict_proba"} & set(vars(model))
+    return is_plain and getattr(model, "n_outputs_", 0) == 1 and model.n_jobs in (None, 1)
 
 
-def mean_leaf(forest: Any, rows: Table) -> Floats:
+def mean_leaf(forest: Any, rows: Any) -> Any:
     """What `predict_proba` gives; for a regression, what `predict` gives."""
-    inputs = np.ascontiguousarray(rows, dtype=np.float32)
-    # A tree does not check this, and would read past the end of a row.
-    if inputs.shape[1] != forest.n_features_in_:
-        raise ValueError(f"the data has {inputs.shape[1]} features, but it expects {forest.n_features_in_}")
-    total = sum(each.tree_.predict(inputs) for each in forest.estimators_)
-    mean: Floats = np.asarray(total / len(forest.estimators_))
-    return mean.reshape(len(inputs), -1) if hasattr(forest, "classes_") else mean.reshape(-1)
+    is_classifier = hasattr(forest, "classes_")
+    values = as_array(rows) if isinstance(rows, pd.DataFrame) else rows
+    # A tree checks nothing, so the forest itself answers, or refuses, anything but a full row of numbers.
+    if (
+        not isinstance(values, np.ndarray)
+        or values.shape[1] != forest.n_features_in_
+        or values.dtype.kind not in "fiub"
+    ):
+        return forest.predict_proba(rows) if is_classifier else forest.predict(rows)
+    inputs = np.ascontiguousarray(values, dtype=np.float32)
+    if not np.isfinite(inputs).all():
+        # Raises where this kind of tree takes no blanks.
+        forest.estimators_[0].predict(inputs)
+    mean = np.asarray(sum(each.tree_.predict(inputs) for each in forest.estimators_)) / len(
+        forest.estimators_
+    )
+    return mean.reshape(len(inputs), -1) if is_classifier else mean.reshape(-1)

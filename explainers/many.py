@@ -14,8 +14,8 @@ from .errors import InputError, require_choice
 from .images import ImageBox, image_anchor, image_lime, image_shapley
 from .lime import fit_lime
 from .progress import quietly, report
-from .schema import as_frame
 from .shapley import Background, shapley_values
+from .tables import as_frame
 
 Method = Literal["anchor", "lime", "shap"]
 

@@ -1,22 +1,23 @@
-"""One way to call an estimator, a torch module or a function, and to read what it returns."""
+"""Reads a model's answers as scores, one column for each class."""
 
-import sys
-import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal
+from numbers import Integral, Number
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .adapters import described
+from .answers import Answer, ModelLock, ask, one_output
 from .arrays import Floats, Ints
-from .errors import InputError, ModelError, require_choice
-from .forests import is_plain_forest, mean_leaf
+from .errors import InputError, ModelError, quoted, require_choice
+from .estimator import Call, Task, Unit
 
-Task = Literal["classification", "regression"]
-#: "score" is any number that is higher for a likelier class; "vote" is 1 for the predicted class, else 0.
-Unit = Literal["probability", "score", "vote", "prediction"]
+__all__ = ["ClassNames", "Model", "Output", "Task", "Unit"]
+
+#: In the model's order, or by the model's own label.
+ClassNames = Sequence[Hashable] | Mapping[Any, Hashable]
 
 
 @dataclass(frozen=True)
@@ -27,52 +28,73 @@ class Output:
     unit: Unit
     #: Empty for regression, whose scores are one column.
     classes: tuple[Hashable, ...] = ()
+    #: What the model itself calls them.
+    labels: tuple[Hashable, ...] = ()
+
+    def position(self, label: Hashable) -> int:
+        """Of a class given by its name, by the model's own label or, if neither are numbers, by position."""
+        if not self.classes:
+            raise InputError(f"target={label!r} names a class, but the model is a regression.")
+        for known in (self.classes, self.labels):
+            if label in known:
+                return known.index(label)
+        is_numbered = any(isinstance(each, Number) for each in self.classes + self.labels)
+        if not is_numbered and isinstance(label, Integral) and 0 <= int(label) < len(self.classes):
+            return int(label)
+        raise InputError(f"The model has no class {label!r}. Its classes are {quoted(self.classes)}.")
 
 
 class Model:
     """A user's model. `output` is None until its first answer, unless the model itself declares it."""
 
-    def __init__(self, model: Any, task: Task | None, class_names: Sequence[Hashable] | None) -> None:
+    def __init__(
+        self,
+        model: Any,
+        task: Task | None = None,
+        class_names: ClassNames | None = None,
+        output: Hashable | None = None,
+        thread_safe: bool = False,
+    ) -> None:
         require_choice("task", task, ["classification", "regression", None])
-        self._task = task
-        self._names = None if class_names is None else tuple(pd.Index(list(class_names)).tolist())
-        self._labels: list[Hashable] = []
-        self._predict: Callable[[Any], Any] | None = None
+        self.estimator = estimator = described(model)
+        self._task, self._chosen = task or estimator.task, output
+        self._lock = None if thread_safe else ModelLock.of(estimator.source)
+        self._names = class_names
+        if class_names is not None and not isinstance(class_names, Mapping):
+            self._names = pd.Index(list(class_names)).tolist()
+        self._predict: Call | None = None
         self.output: Output | None = None
-        self._call: Callable[[Any], Any]
-        if is_torch_module(model):
-            self._call = _TorchCall(model)
-        elif hasattr(model, "classes_") and hasattr(model, "predict") and task != "regression":
-            self._adopt_classifier(model)
-        elif hasattr(model, "predict"):
-            self._call = model.predict
-        elif callable(model):
-            self._call = model
-        else:
-            raise InputError(
-                f"The model must be an estimator, a torch module or a function, not {type(model).__name__}."
-            )
-        if is_plain_forest(model) and (self.output or not hasattr(model, "classes_")):
-            # Its class is always its likeliest, so `predict` need not be asked either.
-            self._call, self._predict = partial(mean_leaf, model), None
+        scores, predict = estimator.scores, estimator.predict
+        call = predict or scores if self._task == "regression" else scores or predict
+        assert call is not None
+        self._call = call
+        if self._task != "regression" and estimator.labels is not None:
+            self._predict = predict if estimator.has_own_rule else None
+            unit = estimator.unit if estimator.scores else "vote"
+            self.output = self._classification(unit, self._own_labels(estimator.labels), declared=True)
 
-    def answer(self, rows: Any) -> np.ndarray[Any, Any]:
+    def answer(self, rows: Any) -> Answer:
         """What the model returns, unread: shape (rows,) or (rows, several)."""
-        return _answer(self._call, rows)
+        return self._ask(self._call, rows)
 
     def scores(self, rows: Any) -> Floats:
         """Shape (rows, classes), or (rows, 1) for regression."""
         answer = self.answer(rows)
-        self.output = output = self.output or self._infer(answer)
+        output = self.output or self._infer(answer)
         if output.unit == "vote":
-            scores: Floats = np.eye(len(output.classes))[self._positions(answer)]
+            scores: Floats = np.eye(len(output.classes))[_positions(answer, output)]
         else:
             scores = _numbers(answer)
-        if output.classes and scores.shape[1] == 1 and len(output.classes) == 2:
+        if scores.shape[1] == 1 and len(output.classes) == 2:
             scores = _both_classes(scores, output.unit)
+        if not output.classes and scores.shape[1] > 1:
+            raise _several_targets(scores.shape[1])
         if scores.shape[1] != (len(output.classes) or 1):
-            expected = f"{len(output.classes)} classes" if output.classes else "regression"
-            raise ModelError(f"The model returned {scores.shape[1]} numbers per row, for {expected}.")
+            raise ModelError(
+                f"The model returned {scores.shape[1]} numbers per row, for {len(output.classes)} classes."
+            )
+        # Only now, so that one bad answer does not decide how later ones are read.
+        self.output = output
         return scores
 
     @property
@@ -82,83 +104,96 @@ class Model:
 
     def decisions(self, rows: Any) -> Ints:
         """Each row's class, as a position in `classes`."""
-        if self._predict is None:
+        if self._predict is None or self.output is None:
             return np.asarray(self.scores(rows).argmax(axis=1))
         # An estimator's `predict` need not be its likeliest class: its threshold may have been tuned.
-        return self._positions(_answer(self._predict, rows))
+        return _positions(self._ask(self._predict, rows), self.output)
 
-    def _adopt_classifier(self, model: Any) -> None:
-        if np.ndim(model.classes_[0]):
-            raise InputError("The model predicts several targets. Pass a function that returns one of them.")
-        self._labels = np.asarray(model.classes_).tolist()
-        self._predict = model.predict
-        # One-against-one scores have a column for each pair of classes, not for each class.
-        by_pair = any(
-            key.endswith("decision_function_shape") and value == "ovo"
-            for key, value in getattr(model, "get_params", dict)().items()
-        )
-        unit: Unit
-        if hasattr(model, "predict_proba"):
-            self._call, unit = model.predict_proba, "probability"
-        elif hasattr(model, "decision_function") and not by_pair:
-            self._call, unit = model.decision_function, "score"
-        else:
-            self._call, unit = model.predict, "vote"
-        self.output = Output("classification", unit, self._named(self._labels))
+    def _ask(self, call: Call, rows: Any) -> Answer:
+        return one_output(ask(call, rows, self._lock, self.estimator.convert), self._chosen, len(rows))
 
-    def _infer(self, answer: np.ndarray[Any, Any]) -> Output:
-        if answer.ndim == 2 and self._task != "regression":
+    def _own_labels(self, labels: Sequence[Any]) -> list[Hashable]:
+        if np.ndim(labels[0]):
+            if self._chosen not in range(len(labels)):
+                raise _several_targets(len(labels))
+            return list(np.asarray(labels[range(len(labels)).index(self._chosen)]).tolist())
+        # A multi-label classifier lists its targets as classes, and says 0 or 1 for each.
+        return pd.Index(labels).tolist() if self._chosen is None else [0, 1]
+
+    def _infer(self, answer: Answer) -> Output:
+        is_number = answer.dtype.kind in "fiu"
+        is_silent = self._task is None and self._names is None
+        if self._task == "regression" or (is_silent and is_number and answer.ndim == 1):
+            return Output("regression", "prediction")
+        if answer.ndim == 2:
             scores = _numbers(answer)
             is_probability = (scores >= 0).all() and np.allclose(scores.sum(axis=1), 1, atol=1e-4)
-            classes = self._named(range(answer.shape[1]))
-            return Output("classification", "probability" if is_probability else "score", classes)
-        is_number = answer.dtype.kind in "fiu"
-        if self._task == "regression" or (is_number and self._task is None and self._names is None):
-            return Output("regression", "prediction")
-        if answer.dtype.kind == "f" and len(self._names or (0, 1)) == 2:
-            return Output("classification", "probability", self._named([0, 1]))
+            return self._classification("probability" if is_probability else "score", range(answer.shape[1]))
+        names = list(self._names or ())
+        if answer.dtype.kind == "f" and len(names) in (0, 2):
+            return self._classification(self.estimator.unit, [0, 1])
         if answer.dtype.kind == "b":
-            self._labels = [False, True]
-        elif is_number and not all(isinstance(name, int) for name in self._names or [""]):
-            self._labels = list(range(len(self._names or (0, 1))))
-        elif self._names:
-            self._labels = list(self._names)
-        else:
+            return self._classification("vote", [False, True], declared=True)
+        if is_number and not all(isinstance(name, int) for name in names or [""]):
+            return self._classification("vote", range(len(names) or 2))
+        if not names:
             raise ModelError(f"The model returns labels such as {answer[0]!r}. List them all in class_names.")
-        return Output("classification", "vote", self._named(self._labels))
+        return self._classification("vote", names)
 
-    def _named(self, labels: Sequence[Hashable]) -> tuple[Hashable, ...]:
-        if self._names is not None and len(self._names) != len(labels):
+    def _classification(self, unit: Unit, labels: Sequence[Hashable], declared: bool = False) -> Output:
+        """`declared` labels are the model's own words, not the positions of its scores."""
+        names = labels if self._names is None else self._names
+        if len(names) != len(labels):
+            raise InputError(f"class_names has {len(names)} names, but the model {len(labels)} classes.")
+        if isinstance(names, Mapping):
+            if set(names) != set(labels):
+                raise InputError(f"class_names must name each of the model's classes: {quoted(labels)}.")
+            names = [names[label] for label in labels]
+        elif declared:
+            names = _in_model_order(names, labels)
+        if len(set(names)) < len(names):
+            raise InputError(f"class_names gives two classes one name: {quoted(names)}.")
+        return Output("classification", unit, tuple(names), tuple(labels))
+
+
+def _in_model_order(names: Sequence[Hashable], labels: Sequence[Hashable]) -> Sequence[Hashable]:
+    """Names that are the model's own labels belong to those labels, in whatever order they were listed."""
+
+    def plain(label: Hashable) -> Hashable:
+        return str(label).strip().casefold() if label not in (0, 1) else str(int(label == 1))
+
+    own, given = [plain(label) for label in labels], {plain(name): name for name in names}
+    if len(given) == len(names) and set(given) == set(own):
+        return [given[label] for label in own]
+    for name, label in zip(names, labels, strict=True):
+        if isinstance(name, str) and plain(name) != plain(label) and plain(name) in own:
             raise InputError(
-                f"class_names has {len(self._names)} names, but the model {len(labels)} classes."
+                f"class_names calls the class {label!r} {name!r}, which is another of the model's classes. "
+                f"List the names in the model's order: {quoted(labels)}."
             )
-        return self._names or tuple(labels)
-
-    def _positions(self, answer: np.ndarray[Any, Any]) -> Ints:
-        positions, labels = pd.factorize(answer, use_na_sentinel=False)
-        for label in labels.tolist():
-            if label not in self._labels:
-                raise ModelError(
-                    f"The model returned {label!r}, not one of its classes {self._labels}. Set class_names."
-                )
-        return np.array([self._labels.index(label) for label in labels.tolist()], dtype=np.intp)[positions]
+    return names
 
 
-def _answer(call: Callable[[Any], Any], rows: Any) -> np.ndarray[Any, Any]:
-    """The model's answer, shape (rows,) or (rows, several)."""
-    try:
-        answer = np.asarray(call(rows))
-    except Exception as error:
-        raise ModelError(f"The model raised {type(error).__name__}: {error}") from error
-    if answer.ndim not in (1, 2) or len(answer) != len(rows):
-        raise ModelError(
-            f"The model was given {len(rows):,} rows and returned shape {answer.shape}: "
-            "the wrong length. It must return one number or one list of class scores for each row."
-        )
-    return answer[:, 0] if answer.shape[1:] == (1,) else answer
+def _several_targets(count: int) -> InputError:
+    return InputError(
+        f"The model predicts {count} targets. Choose the one to explain with output=, from 0 to {count - 1}."
+    )
 
 
-def _numbers(answer: np.ndarray[Any, Any]) -> Floats:
+def _positions(answer: Answer, output: Output) -> Ints:
+    if answer.ndim == 2:
+        raise _several_targets(answer.shape[1])
+    positions, labels = pd.factorize(answer, use_na_sentinel=False)
+    for label in labels.tolist():
+        if label not in output.labels:
+            raise ModelError(
+                f"The model returned {label!r}, not one of its classes {quoted(output.labels)}. "
+                "Set class_names."
+            )
+    return np.array([output.labels.index(label) for label in labels.tolist()], dtype=np.intp)[positions]
+
+
+def _numbers(answer: Answer) -> Floats:
     try:
         scores = answer.astype(float).reshape(len(answer), -1)
     except (TypeError, ValueError) as error:
@@ -178,35 +213,3 @@ def _both_classes(second: Floats, unit: Unit) -> Floats:
             f"{second.flat[np.abs(second - 0.5).argmax()]:.4g}. Apply a sigmoid, or return a score per class."
         )
     return np.hstack([1 - second, second])
-
-
-def is_torch_module(model: Any) -> bool:
-    # Whoever holds a module has imported torch; nobody else should wait for it.
-    return "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module)
-
-
-class _TorchCall:
-    """Runs a module for inference, on its own device and dtype, and leaves it as it was found."""
-
-    # Two threads must not interleave switching a module's mode and restoring it.
-    _mode_lock = threading.RLock()
-
-    def __init__(self, module: Any) -> None:
-        self._module = module
-
-    def __call__(self, rows: Any) -> Any:
-        import torch
-
-        tensors = [*self._module.parameters(), *self._module.buffers()]
-        like = next((tensor for tensor in tensors if tensor.is_floating_point()), torch.empty(0))
-        values = rows.to_numpy(dtype=float, na_value=np.nan) if isinstance(rows, pd.DataFrame) else rows
-        inputs = torch.tensor(values, dtype=like.dtype, device=like.device)
-        with self._mode_lock, torch.no_grad():
-            training = [part for part in self._module.modules() if part.training]
-            try:
-                for part in training:
-                    part.training = False
-                return self._module(inputs).cpu().double().numpy()
-            finally:
-                for part in training:
-                    part.training = True

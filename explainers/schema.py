@@ -1,7 +1,10 @@
 """The two-way map between a user's table and the matrix of codes, shape (rows, features)."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import datetime
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,8 +13,9 @@ import pandas as pd
 from .arrays import Floats, Row, Table
 from .cached import cached_property
 from .dates import to_durations
-from .errors import InputError
+from .errors import InputError, quoted, require_columns
 from .features import Feature
+from .tables import as_frame, plain_table
 
 #: The category of a one-hot row with no column set, as `drop_first` leaves it.
 NONE_SET = "(none)"
@@ -26,19 +30,30 @@ class Schema:
     one_hot: Mapping[str, tuple[str, ...]]
     #: The dtype of the array that the model takes; None when it takes a frame.
     array_dtype: np.dtype[Any] | None
+    #: For each column of objects, one of its values and its blank: an encoder tells None from NaN.
+    objects: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, data: Table, one_hot: Mapping[str, Sequence[str]] | None = None) -> "Schema":
+    def of(
+        cls,
+        data: Table,
+        one_hot: Mapping[str, Sequence[str]] | None = None,
+        unordered: Collection[str] = (),
+    ) -> "Schema":
+        """The columns named in `unordered` are categories, even if they hold numbers."""
+        data = plain_table(data)
         frame = as_frame(data)
         names = [str(column) for column in frame.columns]
-        if repeated := sorted({name for name in names if names.count(name) > 1}):
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
         groups = {name: tuple(map(str, columns)) for name, columns in (one_hot or {}).items()}
         require_columns(names, [column for columns in groups.values() for column in columns], "one_hot names")
         array_dtype = None if isinstance(data, pd.DataFrame) else np.asarray(data).dtype
         bare = cls((), frame.dtypes.to_dict(), groups, array_dtype)
         columns = bare._feature_columns(frame)
-        return replace(bare, features=tuple(Feature.of(name, column) for name, column in columns.items()))
+        features = tuple(Feature.of(name, column, name in unordered) for name, column in columns.items())
+        objects = {name: _examples(column) for name, column in columns.items() if column.dtype == object}
+        return replace(bare, features=features, objects=objects)
 
     @property
     def names(self) -> list[str]:
@@ -93,6 +108,8 @@ class Schema:
                 for dummy in dummies:
                     is_set = values == feature.categories.index(dummy)
                     columns[dummy] = pd.Series(is_set).astype(dtypes[dummy])
+            elif feature.name in self.objects:
+                columns[feature.name] = _objects(feature, values, *self.objects[feature.name])
             else:
                 columns[feature.name] = _column(feature, values, dtypes[feature.name])
         return pd.DataFrame({column: columns[str(column)] for column in self.dtypes}, copy=False)
@@ -108,7 +125,7 @@ class Schema:
 
     def _frame(self, rows: Table | Row) -> pd.DataFrame:
         """`rows` with exactly the model's columns, in its order."""
-        names = [str(column) for column in self.dtypes]
+        names, rows = [str(column) for column in self.dtypes], plain_table(rows)
         if isinstance(rows, pd.Series):
             rows = pd.DataFrame(rows.to_numpy()[None], columns=rows.index)
         elif isinstance(rows, Mapping):
@@ -140,28 +157,6 @@ class Schema:
         return columns
 
 
-def as_frame(data: Table) -> pd.DataFrame:
-    """The reference data as a frame; an array's columns are named x0, x1, …"""
-    if not isinstance(data, pd.DataFrame):
-        values = np.asarray(data)
-        if values.ndim != 2:
-            raise InputError(f"The data must be a table of rows by columns, not of shape {values.shape}.")
-        data = pd.DataFrame(values, columns=[f"x{index}" for index in range(values.shape[1])], copy=False)
-    if data.empty:
-        raise InputError(f"The data is empty: {data.shape[0]} rows by {data.shape[1]} columns.")
-    return data
-
-
-def require_columns(present: Sequence[str], needed: Sequence[str], subject: str) -> None:
-    known = set(present)
-    if absent := [name for name in needed if name not in known]:
-        raise InputError(f"{subject} column{'s' * (len(absent) > 1)} {quoted(absent)}, which the data lacks.")
-
-
-def quoted(names: Sequence[object], most: int = 8) -> str:
-    return ", ".join(map(repr, names[:most])) + (f" and {len(names) - most} more" * (len(names) > most))
-
-
 def _is_plain_number(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
 
@@ -185,7 +180,9 @@ def _cast(values: Floats, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
 def _column(feature: Feature, codes: Floats, dtype: Any) -> Any:
     if feature.is_date:
         dates = feature.dates(codes)
-        return dates.to_period(dtype.freq) if isinstance(dtype, pd.PeriodDtype) else dates.astype(dtype)
+        return (
+            pd.PeriodIndex(dates, dtype=dtype) if isinstance(dtype, pd.PeriodDtype) else dates.astype(dtype)
+        )
     if dtype.kind == "m":
         return to_durations(codes).astype(dtype)
     if not feature.is_categorical:
@@ -198,6 +195,30 @@ def _column(feature: Feature, codes: Floats, dtype: Any) -> Any:
         grown = len(feature.categories) > len(dtype.categories)
         dtype = pd.CategoricalDtype(list(feature.categories), dtype.ordered) if grown else dtype
         return pd.Series(pd.Categorical.from_codes(positions, dtype=dtype), copy=False)
-    levels = pd.Series(feature.categories, dtype=dtype).array
-    values = levels.take(positions, allow_fill=True)
-    return pd.Series(values, dtype=object if values.dtype == "object" or dtype == "object" else None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu":
+        return _cast(np.array([*feature.categories, np.nan])[positions], dtype)
+    return pd.Series(pd.Series(feature.categories, dtype=dtype).array.take(positions, allow_fill=True))
+
+
+def _examples(column: "pd.Series[Any]") -> tuple[Any, Any]:
+    is_blank = column.isna().to_numpy()
+    return column.iloc[is_blank.argmin()], column.iloc[is_blank.argmax()] if is_blank.any() else np.nan
+
+
+def _objects(feature: Feature, codes: Floats, example: Any, blank: Any) -> "pd.Series[Any]":
+    """Values of the type that `example` has."""
+    is_blank = np.isnan(codes)
+    known = codes[~is_blank]
+    values = np.full(len(codes), blank, dtype=object)
+    if feature.is_categorical:
+        values[~is_blank] = np.fromiter(feature.categories, dtype=object)[known.astype(np.intp)]
+    elif feature.is_date:
+        dates = feature.dates(known)
+        values[~is_blank] = dates.astype(object) if isinstance(example, datetime.datetime) else dates.date
+    elif isinstance(example, datetime.timedelta):
+        values[~is_blank] = to_durations(known).astype(object)
+    elif isinstance(example, Decimal):
+        values[~is_blank] = [Decimal(repr(each)) for each in known.tolist()]
+    else:
+        values[~is_blank] = _cast(known, np.dtype(int if isinstance(example, int | np.integer) else float))
+    return pd.Series(values, dtype=object)

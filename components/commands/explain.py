@@ -13,10 +13,9 @@ from typing import Any
 import pandas as pd
 
 from ...datasets.scenario import Scenario
-from ...explainers.errors import InputError, ModelError
+from ...explainers.errors import InputError, ModelError, quoted
 from ...explainers.many import METHODS, explain_many
 from ...explainers.result import plain
-from ...explainers.schema import quoted
 from ..spreadsheet import as_text
 from . import inputs
 

@@ -18,8 +18,7 @@ from ...datasets.reading.own import DEFAULT_MODEL, Plan, corrected, prepare, tra
 from ...datasets.reading.table import read_file
 from ...datasets.reading.wording import counted, shown
 from ...datasets.scenario import Scenario
-from ...explainers.errors import InputError
-from ...explainers.schema import require_columns
+from ...explainers.errors import InputError, require_columns
 
 
 def add_arguments(parser: argparse.ArgumentParser, optional: bool = False) -> list[argparse.Action]:

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types as dtypes
 
-from ...explainers.errors import InputError, require_choice
+from ...explainers.errors import InputError, require_choice, require_columns
 from ...explainers.models import Task
-from ...explainers.schema import require_columns
 from ..models import MOST_CLASSES
 from .dates import parse_dates
 from .numbers import fit, parse_numbers

@@ -2,12 +2,13 @@
 
 import io
 import zipfile
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import torch
 
-from ...explainers.arrays import Floats
+from ...explainers.answers import Answer, parts_of
 from ...explainers.errors import InputError
 
 
@@ -39,14 +40,19 @@ class ExportedModel:
     def __reduce__(self) -> tuple[Any, ...]:
         return ExportedModel, (self._archive,)
 
-    def predict(self, rows: Any) -> Floats:
+    def predict(self, rows: Any) -> dict[Hashable, Answer]:
         inputs = torch.tensor(np.asarray(rows, dtype=float), dtype=self._dtype)
         answers = []
         with torch.no_grad():
             for batch in torch.split(inputs, self._most):
                 padding = batch[:1].expand(max(0, self._fewest - len(batch)), -1)
-                answers.append(self._module(torch.cat([batch, padding]))[: len(batch)])
-        return torch.cat(answers).double().numpy()
+                parts = parts_of(self._module(torch.cat([batch, padding])), len(batch) + len(padding))
+                answers.append({key: _rows(part, len(batch), len(padding)) for key, part in parts.items()})
+        return {key: np.concatenate([each[key] for each in answers]) for key in answers[0]}
+
+
+def _rows(answer: Answer, count: int, padding: int) -> Answer:
+    return answer.reshape(count + padding, -1)[:count]
 
 
 def _for_inference(module: Any) -> Any:

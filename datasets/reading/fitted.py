@@ -1,20 +1,21 @@
 """A scenario from a model that the user has fitted, and a table of the rows that it takes."""
 
-from collections.abc import Hashable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ...explainers.adapters import Adapted, adapted, is_regressor
+from ...explainers.adapters import adapted, described, fitted_table
 from ...explainers.arrays import Table
 from ...explainers.blackbox import BlackBox
 from ...explainers.errors import InputError
-from ...explainers.models import Model, Task, is_torch_module
-from ...explainers.schema import as_frame, require_columns
+from ...explainers.estimator import Estimator, Task
+from ...explainers.features import Feature
+from ...explainers.formatting import format_number
+from ...explainers.models import Model, Output
+from ...explainers.tables import as_frame, plain_table, without_columns
 from ..dataset import Dataset
 from ..scenario import Scenario, build_scenario
 from .columns import guess_task, survey
@@ -42,92 +43,87 @@ def fitted_scenario(
     says how the table was matched to the model.
     """
     notes: list[str] = []
-    table, labels = _split(as_frame(data), labels)
-    if not isinstance(data, pd.DataFrame):
-        model, table = _for_array(model, table, np.asarray(data).dtype)
-    model = adapted(model, table)
-    table = _model_columns(with_model_names(table, model), model, notes)
-    table = finite(with_model_levels(table, model, notes), notes)
+    data, labels = _split(data, labels, options.get("output"))
+    estimator, table = _matched(model, data, notes)
+    table = finite(with_model_levels(table, estimator.levels, notes), notes)
     options = {"class_names": None, "task": task, **options}
+    if labels is not None and estimator.is_unsupervised:
+        notes.append("The model finds groups of its own, so the labels do not score it.")
+        labels = None
     if labels is not None:
         labels = finite(labels.to_frame(), notes).iloc[:, 0]
         notes += unlabelled_note(labels, "not scored")
-        is_silent = not hasattr(model, "classes_") and not is_regressor(model)
-        if is_silent and (task or guess_task(labels)) == "classification":
+        labelled = task or guess_task(labels)
+        if estimator.task is None and labelled == "regression" and Feature.of("", labels).kind == "numeric":
+            # Then several numbers a row are several targets, not classes.
+            options["task"] = labelled
+        elif estimator.task is None and labelled == "classification":
             classes = _sorted_classes(as_classes(labels))
-            model = _as_classifier(model, table.iloc[:TRIED_ROWS], classes, options, notes)
-    output = BlackBox(model, table.iloc[:TRIED_ROWS], **options).output
+            estimator = _as_classifier(estimator, table.iloc[:TRIED_ROWS], classes, options, notes)
+    output = BlackBox(estimator, table.iloc[:TRIED_ROWS], **options).output
     del options["task"]
     if labels is not None and output.task == "classification":
-        labels = _as_model_classes(as_classes(labels), output.classes, options, notes)
-    dataset = Dataset(key, title, table, labels, output.task, np.zeros(len(table), dtype=bool))
-    scenario = build_scenario(dataset, model, OWN_MODEL, **options)
+        labels = _as_model_classes(as_classes(labels), output, options, notes)
+    dataset = Dataset(
+        key, title, table.reset_index(drop=True), labels, output.task, np.zeros(len(table), dtype=bool)
+    )
+    scenario = build_scenario(dataset, estimator, OWN_MODEL, **options)
     return replace(scenario, note=" ".join([*notes, *_agreement(scenario)]))
 
 
-def _split(table: pd.DataFrame, labels: Any) -> tuple[pd.DataFrame, "pd.Series[Any] | None"]:
+def _split(data: Any, labels: Any, output: Any) -> tuple[Any, "pd.Series[Any] | None"]:
+    """The data less the labels' column, in its own type, and the labels."""
+    table = as_frame(data)
     if isinstance(labels, str):
         require_target(table, labels)
-        table, labels = table.drop(columns=labels), table[labels]
+        data, labels = without_columns(data, [labels]), table[labels]
     if labels is None:
-        return table.reset_index(drop=True), None
-    if isinstance(labels, pd.DataFrame) and labels.shape[1] == 1:
-        labels = labels.iloc[:, 0]
+        return data, None
+    labels = plain_table(labels)
+    if np.ndim(labels) == 2 and (np.shape(labels)[1] == 1 or output in range(np.shape(labels)[1])):
+        column = pd.DataFrame(labels).iloc[:, 0 if np.shape(labels)[1] == 1 else output]
+        labels = column if isinstance(labels, pd.DataFrame) else column.rename(None)
+    if np.ndim(labels) != 1:
+        raise InputError(
+            f"The labels must be one value for each row, not of shape {np.shape(labels)}. "
+            "For a model of several targets, choose one with output=."
+        )
     if not isinstance(labels, pd.Series):
-        values = np.asarray(labels)
-        if values.shape[1:] not in ((), (1,)):
-            raise InputError(f"The labels must be one value for each row, not of shape {values.shape}.")
-        labels = pd.Series(values.ravel())
+        labels = pd.Series(np.asarray(labels), name=getattr(labels, "name", None) or None)
     if len(labels) != len(table):
         raise InputError(f"The table has {len(table):,} rows, but there are {len(labels):,} labels.")
-    name = "target" if labels.name is None else labels.name
-    return table.reset_index(drop=True), labels.reset_index(drop=True).rename(name)
+    return data, labels.reset_index(drop=True).rename("target" if labels.name is None else labels.name)
 
 
-def _for_array(model: Any, table: pd.DataFrame, dtype: np.dtype[Any]) -> tuple[Any, pd.DataFrame]:
-    """A scenario holds a frame, but the model was promised the type that its data has."""
-    fitted = getattr(adapted(model, np.empty((0, 0))), "feature_names_in_", None)
-    if fitted is not None and len(fitted) == table.shape[1]:
-        return model, table.set_axis(list(fitted), axis=1)
-    if fitted is not None or is_torch_module(model) or hasattr(model, "n_features_in_"):
-        return model, table
-    ready = adapted(model, table)
-    is_model = callable(model) or hasattr(model, "predict")
-    return (Adapted(model, partial(_array, dtype)) if ready is model and is_model else ready), table
-
-
-def _array(dtype: np.dtype[Any], rows: pd.DataFrame) -> Any:
-    return rows.to_numpy(dtype=object if dtype.kind == "O" else None, copy=True)
-
-
-def _model_columns(table: pd.DataFrame, model: Any, notes: list[str]) -> pd.DataFrame:
-    fitted = getattr(model, "feature_names_in_", None)
-    if fitted is not None:
-        require_columns(list(table.columns), list(fitted), "The model needs")
-        if unused := table.columns.difference(list(fitted), sort=False).tolist():
-            notes.append(f"The model does not take {names(unused)}.")
-        return table[list(fitted)]
-    width = getattr(model, "n_features_in_", table.shape[1])
-    if width == table.shape[1]:
-        return table
-    spare = [each for each in survey(table) if each.left_out]
-    if width != table.shape[1] - len(spare):
-        raise InputError(
-            f"The model takes {width:,} columns and does not know their names, but the table has "
-            f"{table.shape[1]:,}: {names(list(table.columns))}. Name the target, or the features in order."
-        )
-    notes += [f"Left out {shown(each.name)}: {each.left_out}." for each in spare]
-    return table.drop(columns=[each.name for each in spare])
+def _matched(model: Any, data: Any, notes: list[str]) -> tuple[Estimator, pd.DataFrame]:
+    """The model, and a frame of the columns that it takes."""
+    if isinstance(data, pd.DataFrame):
+        data = with_model_names(data, model)
+    said, table = described(model), as_frame(data)
+    if said.columns is None and said.width not in (None, table.shape[1]):
+        spare = [each for each in survey(table) if each.left_out]
+        if said.width != table.shape[1] - len(spare):
+            raise InputError(
+                f"The model takes {said.width:,} columns and does not know their names, but the table has "
+                f"{table.shape[1]:,}: {names(list(table))}. Name the target, or the features in order."
+            )
+        notes += [f"Left out {shown(each.name)}: {each.left_out}." for each in spare]
+        data = without_columns(data, [each.name for each in spare])
+    estimator = adapted(model, data)
+    fitted = as_frame(fitted_table(estimator, data))
+    if said.columns is not None and fitted.shape[1] < table.shape[1]:
+        notes.append(f"The model does not take {names([name for name in table if name not in fitted])}.")
+    return estimator, fitted
 
 
 def _as_classifier(
-    model: Any, rows: pd.DataFrame, classes: list[Any], options: dict[str, Any], notes: list[str]
-) -> Any:
+    estimator: Estimator, rows: pd.DataFrame, classes: list[Any], options: dict[str, Any], notes: list[str]
+) -> Estimator:
     """Reads a bare function's one value a row in the light of labels that are classes."""
-    call = Model(model, None, None).answer
+    call = Model(estimator, output=options.get("output")).answer
     answers = call(rows)
     if answers.ndim == 2:
-        return model
+        return estimator
     is_number = answers.dtype.kind in "fiub"
     if is_number and len(classes) == 2 and answers.min() >= 0 and answers.max() <= 1:
         options["task"] = "classification"
@@ -136,9 +132,9 @@ def _as_classifier(
         options.update(task="classification", class_names=options["class_names"] or seen)
     elif len(classes) == 2:
         notes.append("The model's one number is read as the log-odds of the second class.")
-        options["task"] = "classification"
-        return Adapted(expit, call)
-    return model
+        options.update(task="classification", output=None)
+        return replace(estimator, predict=expit, convert=call)
+    return estimator
 
 
 def _sorted_classes(labels: "pd.Series[Any]") -> list[Any]:
@@ -147,12 +143,14 @@ def _sorted_classes(labels: "pd.Series[Any]") -> list[Any]:
 
 
 def _as_model_classes(
-    labels: "pd.Series[Any]", classes: tuple[Hashable, ...], options: dict[str, Any], notes: list[str]
+    labels: "pd.Series[Any]", output: Output, options: dict[str, Any], notes: list[str]
 ) -> "pd.Series[Any]":
     """The labels in the model's words or, where it only numbers its classes, the model in theirs."""
-    found = _sorted_classes(labels)
+    found, classes = _sorted_classes(labels), output.classes
     if set(found) <= set(classes):
         return labels
+    if set(found) <= set(output.labels):
+        return labels.astype(object).map(dict(zip(output.labels, classes, strict=True)))
     spelling = {str(each).strip().lower(): each for each in classes}
     if all(str(label).strip().lower() in spelling for label in found):
         return labels.astype(object).map({label: spelling[str(label).strip().lower()] for label in found})
@@ -179,7 +177,7 @@ def _agreement(scenario: Scenario) -> list[str]:
     if scenario.dataset.task == "classification":
         score = f"Accuracy is {np.mean(answers == truth):.1%}"
     elif np.ptp(truth):
-        score = f"R² is {1 - np.mean((answers - truth) ** 2) / truth.var():.3f}"
+        score = f"R² is {format_number(1 - np.mean((answers - truth) ** 2) / truth.var(), scale=1)}"
     else:
         return []
     return [f"{score} on these rows, which may include those that the model was fitted on."]

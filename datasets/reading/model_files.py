@@ -11,7 +11,10 @@ from typing import Any
 from ...explainers.errors import InputError, WhyboxError
 
 PICKLES = (".joblib", ".pkl", ".pickle", ".sav")
-FORMATS = "joblib or pickle (.joblib, .pkl), .skops, XGBoost (.json, .ubj), LightGBM (.txt) or torch (.pt2)"
+FORMATS = (
+    "joblib or pickle (.joblib, .pkl), .skops, XGBoost (.json, .ubj), LightGBM (.txt), "
+    "CatBoost (.cbm, .json) or torch (.pt2)"
+)
 
 
 def load_model(path: str | os.PathLike[str], trust: Sequence[str] = ()) -> Any:
@@ -19,7 +22,7 @@ def load_model(path: str | os.PathLike[str], trust: Sequence[str] = ()) -> Any:
     file = Path(path).expanduser()
     try:
         with file.open("rb") as opened:
-            start = opened.read(16)
+            start = opened.read(64)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     load = _loader(file, start, trust)
@@ -59,6 +62,10 @@ def _loader(file: Path, start: bytes, trust: Sequence[str]) -> Callable[[Path], 
         return partial(_skops, trust=trust)
     if suffix == ".pt2":
         return _torch
+    if start.startswith(b"CBM1"):
+        return partial(_catboost, form="cbm")
+    if re.match(rb'\s*{\s*"(ctr_data|features_info)"', start):
+        return partial(_catboost, form="json")
     if start.lstrip().startswith(b"{"):
         return _xgboost
     if start.startswith(b"tree"):
@@ -107,6 +114,14 @@ def _lightgbm(file: Path) -> Any:
     if not re.search(r"\nend of parameters\s*(pandas_categorical:(null|\[\]|\[.*\]\])\s*)?\Z", text):
         raise EOFError("it does not end as a LightGBM model does")
     return _extra("lightgbm", file).Booster(model_str=text)
+
+
+def _catboost(file: Path, form: str) -> Any:
+    catboost = _extra("catboost", file)
+    model = catboost.CatBoost().load_model(str(file), form)
+    # Only the regressor undoes the logarithm of a Poisson or Tweedie loss, as the one that was saved did.
+    kind = catboost.CatBoostClassifier if len(model.classes_) else catboost.CatBoostRegressor
+    return kind().load_model(str(file), form)
 
 
 def _torch(file: Path) -> Any:

@@ -10,10 +10,9 @@ import pandas as pd
 from pandas.api import types as dtypes
 
 from ...explainers.arrays import Bools
-from ...explainers.errors import InputError, require_choice
+from ...explainers.errors import InputError, require_choice, require_columns
 from ...explainers.models import Task
 from ...explainers.progress import report
-from ...explainers.schema import require_columns
 from ..dataset import Dataset
 from ..models import model_title, train
 from ..scenario import Scenario, build_scenario

@@ -7,9 +7,8 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import pandas as pd
-from pandas.api import types
 
-from ...explainers.adapters import Adapted, Levels
+from ...explainers.estimator import Levels
 from .cells import MISSING
 from .wording import counted, names, shown
 
@@ -20,10 +19,11 @@ def with_model_names(table: pd.DataFrame, model: Any) -> pd.DataFrame:
     return table.rename(columns={" ".join(str(name).strip().splitlines()): name for name in fitted})
 
 
-def with_model_levels(table: pd.DataFrame, model: Any, notes: list[str]) -> pd.DataFrame:
+def with_model_levels(table: pd.DataFrame, known: Levels, notes: list[str]) -> pd.DataFrame:
     table = table.copy(deep=False)
-    known = model.levels if isinstance(model, Adapted) else _encoded_levels(model, list(table.columns))
     for name, levels in known.items():
+        if not levels:
+            continue
         values = table[name]
         spelt = _respelt(values, levels)
         if spelt is not values:
@@ -50,8 +50,7 @@ def _respelt(values: "pd.Series[Any]", levels: Sequence[Any]) -> "pd.Series[Any]
     if not fills and all(value is spelt for value, spelt in spelling.items()):
         return values
     spelt = values.astype(object).map(spelling)
-    spelt = (spelt.astype(object).fillna(marks[0]) if fills else spelt).infer_objects()
-    return spelt.astype("str") if types.infer_dtype(spelt) == "string" else spelt
+    return (spelt.astype(object).where(spelt.notna(), marks[0]) if fills else spelt).infer_objects()
 
 
 def _plain(value: Any) -> Hashable:
@@ -60,21 +59,3 @@ def _plain(value: Any) -> Hashable:
         return float(text)
     except ValueError:
         return text.lower() if text.lower() in ("true", "false") else text
-
-
-def _encoded_levels(model: Any, columns: list[Any]) -> Levels:
-    """The categories of each scikit-learn encoder in the model that is given these columns as they are."""
-    taken = list(getattr(model, "feature_names_in_", columns))
-    if not set(taken) <= set(columns):
-        return {}
-    if hasattr(model, "categories_") and len(model.categories_) == len(taken):
-        return {name: each.tolist() for name, each in zip(taken, model.categories_, strict=True)}
-    parts: list[Any] = []
-    if hasattr(model, "steps"):
-        # An imputer passes values on unchanged; after any other step they are no longer the table's.
-        parts = [step for _, step in model.steps if not hasattr(step, "statistics_")][:1]
-    elif hasattr(model, "transformers_"):
-        parts = [part for _, part, _ in model.transformers_ if hasattr(part, "feature_names_in_")]
-    elif hasattr(model, "best_estimator_"):
-        parts = [model.best_estimator_]
-    return {name: levels for part in parts for name, levels in _encoded_levels(part, taken).items()}

@@ -10,11 +10,11 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..blackbox import BlackBox
-from ..errors import InputError, require_number
+from ..errors import InputError, quoted, require_number
 from ..features import Feature
 from ..progress import report
 from ..result import INTERNAL
-from ..schema import Schema, quoted
+from ..schema import Schema
 from .distance import embedded, squared_distances, thinned
 from .game import pieces
 

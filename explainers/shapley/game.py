@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..errors import InputError
-from ..schema import quoted
+from ..errors import InputError, quoted
 
 #: Work is cut into pieces of about this many values, so that memory does not grow with the budget.
 PIECE_VALUES = 2_000_000

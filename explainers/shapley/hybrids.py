@@ -12,8 +12,7 @@ from scipy.special import logit
 
 from ..arrays import Bools, Floats, Ints, Row, Table
 from ..blackbox import BlackBox, Target
-from ..errors import InputError, require_choice
-from ..schema import quoted, require_columns
+from ..errors import InputError, quoted, require_choice, require_columns
 from .background import Background, counted
 from .game import Game, pieces
 
