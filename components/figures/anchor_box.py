@@ -41,7 +41,8 @@ def spans(rule: Rule, axis: Axis, point: float) -> list[Span]:
         passing = condition.mask(np.arange(len(axis.feature.categories), dtype=float), axis.feature)
         found += [(code - 0.5, code + 0.5) for code in np.flatnonzero(passing).tolist()]
     elif condition.categories is None:
-        found.append((_wall(axis, condition.low), _wall(axis, condition.high)))
+        low, high = condition.codes(axis.feature)
+        found.append((_wall(axis, low), _wall(axis, high)))
     merged: list[Span] = []
     for start, end in found:
         merged.append((merged.pop()[0] if merged and merged[-1][1] >= start else start, end))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...explainers.anchors import Anchor, Rule
 from ...explainers.anchors.problem import Outcome
 from ...explainers.anchors.steps import Count
-from ...explainers.anchors.verdict import Judged, Piece, claim, percent
+from ...explainers.anchors.verdict import Judged, Piece, Status, claim, percent
 from ..theme import GOOD, WARNING, class_color
 
 __all__ = ["anchor_claim", "conclusion", "percent", "rule_sentence", "styled", "tally", "verdict"]
@@ -35,7 +35,7 @@ def anchor_claim(anchor: Anchor) -> Pieces:
 
 def rule_sentence(rule: Rule, outcome: Outcome, count: Count | None = None, things: str = "") -> Pieces:
     """A rule that has been counted, but not judged."""
-    status = "counted" if count is None else None
+    status: Status | None = "counted" if count is None else None
     return styled(claim(rule.texts(), str(outcome), status, count or Count(0, 0), things), _color(outcome))
 
 

@@ -1,4 +1,4 @@
-"""Samples around the point: a Gaussian centred on it, with the training covariance."""
+"""Samples around the point: a Gaussian at it with the training covariance, cut off where the data ends."""
 
 import numpy as np
 import pandas as pd
@@ -10,54 +10,85 @@ from .rule import Rule
 
 #: The bits of a float64 that a float32 has too.
 SINGLE_PRECISION = np.int64(-1 << 29)
+#: Where this share of a column lies at one end, as zeros often do, the tail beyond lands on that value.
+HEAP = 0.05
 
 
 class Gaussian:
-    """Whole-number features are rounded.
+    """A feature's tails are cut off by rescaling its quantiles, so the features still move together.
 
-    Categories, and features where the point is blank, have no "around": they come from a training row.
+    Its values then go to the nearest that the column can hold. Categories, and features where the point is
+    blank, have no "around": they come from a training row.
     """
 
     def __init__(self, problem: Problem) -> None:
         self._problem, features = problem, problem.schema.features
         numeric = ~np.isnan(problem.point) & [not feature.is_categorical for feature in features]
-        self._numeric = np.flatnonzero(numeric)
-        self._whole = np.flatnonzero(numeric & [feature.kind == "integer" for feature in features])
-        self._root: Floats = problem.run.memo(
+        self._numeric: list[int] = np.flatnonzero(numeric).tolist()
+        root: Floats = problem.run.memo(
             ("covariance root", numeric.tobytes()), lambda: _root(problem.run.reference[:, numeric])
         )
+        self._spread = np.sqrt((root**2).sum(axis=0))
+        #: Of the correlation.
+        self._root = root / np.where(self._spread > 0, self._spread, 1)
+        #: The quantiles of the whole Gaussian between which each feature is drawn.
+        self._first, self._last = self._quantiles([self._ends(index) for index in self._numeric]).T
 
     def draw(self, rng: np.random.Generator, count: int, rule: Rule | None = None) -> Floats:
         """Given a `rule`, fewer fall outside it. Those inside are distributed as they would be without."""
         problem, reference = self._problem, self._problem.run.reference
-        offsets: Floats = rng.standard_normal((count, len(self._root))) @ self._root
+        normal: Floats = rng.standard_normal((count, len(self._root))) @ self._root
         if rule is not None and len(self._root):
-            offsets = self._confined(offsets, rule, rng)
+            normal = self._confined(normal, rule, rng)
         if len(self._numeric) == len(problem.point):
-            codes = np.empty(offsets.shape, order="F")
+            codes = np.empty(normal.shape, order="F")
         else:
             codes = np.asfortranarray(reference[rng.integers(len(reference), size=count)])
-        # The offsets are the same for every point, so a browser is sent them once, in half the bytes.
+        offsets = self._spread * _deviate(self._first + ndtr(normal) * (self._last - self._first))
+        # So that a browser is sent them in half the bytes.
         offsets = (offsets.view(np.int64) & SINGLE_PRECISION).view(np.float64)
         for index, column in zip(self._numeric, offsets.T, strict=True):
-            codes[:, index] = problem.point[index] + column
-        codes[:, self._whole] = codes[:, self._whole].round()
+            codes[:, index] = problem.nearest(index, problem.point[index] + column)
         return codes
 
-    def _confined(self, offsets: Floats, rule: Rule, rng: np.random.Generator) -> Floats:
+    def _ends(self, index: int) -> tuple[float, float]:
+        """Where a feature's tails are cut off: never at a heap, nor between the data and the point."""
+        values, own = self._problem.present(index), self._problem.point[index]
+        if not len(values):
+            return -np.inf, np.inf
+        heap, room = min(max(int(HEAP * len(values)), 1), len(values) - 1), self._step(index) / 2
+        low = values[0] - room if own >= values[0] != values[heap] else -np.inf
+        return low, values[-1] + room if own <= values[-1] != values[-1 - heap] else np.inf
+
+    def _step(self, index: int) -> float:
+        return float(self._problem.run.domain(index).whole)
+
+    def _sources(self, index: int, rule: Rule) -> tuple[float, float]:
+        """A range that holds every draw whose nearest value meets the rule."""
+        problem, feature = self._problem, self._problem.schema.features[index]
+        domain, (low, high) = problem.run.domain(index), rule.on(feature.name).codes(feature)
+        reach = self._step(index) if domain.levels is None else np.diff(domain.levels).max()
+        low = min(low, domain.high) - reach if low >= domain.low else -np.inf
+        high = max(high, domain.low) + reach if high < domain.high else np.inf
+        return low, high
+
+    def _quantiles(self, ranges: list[tuple[float, float]]) -> Floats:
+        offsets = np.reshape(ranges, (-1, 2)) - self._problem.point[self._numeric, None]
+        varies = self._spread[:, None] > 0
+        return np.where(varies, ndtr(offsets / np.where(varies, self._spread[:, None], 1)), (0, 1))
+
+    def _confined(self, normal: Floats, rule: Rule, rng: np.random.Generator) -> Floats:
         """Redraw the most confined feature within its bounds; the others follow by regression on it."""
-        problem, covariance = self._problem, self._root.T @ self._root
-        conditions = [rule.on(problem.schema.features[index].name) for index in self._numeric]
-        bounds = np.array([(each.low, each.high) for each in conditions]) - problem.point[self._numeric, None]
-        # Rounding brings in values from just outside.
-        bounds += np.outer(np.isin(self._numeric, self._whole), (-1, 1))
-        spread = np.sqrt(covariance.diagonal())
-        shares = ndtr(bounds / np.where(spread > 0, spread, 1)[:, None])
-        at = int(np.where(spread > 0, shares[:, 1] - shares[:, 0], 1).argmin())
-        if not spread[at]:
-            return offsets
-        redrawn = spread[at] * ndtri(rng.uniform(shares[at, 0], shares[at, 1], len(offsets)))
-        return np.asarray(offsets + np.outer(redrawn - offsets[:, at], covariance[at] / covariance[at, at]))
+        quantiles = self._quantiles([self._sources(index, rule) for index in self._numeric])
+        low, high = ((quantiles.T - self._first) / (self._last - self._first)).clip(0, 1)
+        at = int((high - low).argmin())
+        redrawn = _deviate(rng.uniform(low[at], high[at], len(normal)))
+        return np.asarray(normal + np.outer(redrawn - normal[:, at], self._root[:, at] @ self._root))
+
+
+def _deviate(quantiles: Floats) -> Floats:
+    """Finite even for a quantile that was rounded to 0 or 1."""
+    return np.asarray(ndtri(quantiles).clip(-40, 40))
 
 
 def _root(values: Floats) -> Floats:

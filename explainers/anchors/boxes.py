@@ -11,7 +11,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from .cuts import box_cuts
+from ..features import Feature
+from .cuts import box_cuts, grain
 from .pools import Pool
 from .problem import Problem
 from .rule import Condition, Rule
@@ -28,12 +29,16 @@ class Axis:
     others from the most agreeable down. So is a blank's: "is missing", then anything.
     """
 
-    feature: str
+    column: Feature
     index: int
     lows: Floats
     highs: Floats
     #: For a feature without an order, the condition at each level but the last.
     sets: tuple[Condition, ...] | None = None
+
+    @property
+    def feature(self) -> str:
+        return self.column.name
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -44,7 +49,7 @@ class Axis:
             return Condition(self.feature, missing=True)
         if self.sets is not None:
             return self.sets[up]
-        return Condition(self.feature, float(self.lows[down]), float(self.highs[up]))
+        return Condition.of_codes(self.column, float(self.lows[down]), float(self.highs[up]))
 
     def levels(self, problem: Problem, codes: Floats) -> Ints:
         """For each row, the least levels at which the two walls let it in. Shape (2, rows)."""
@@ -66,10 +71,10 @@ def axis_of(problem: Problem, pool: Pool, name: str, cuts: int) -> Axis:
     if not (feature.is_categorical or np.isnan(value)):
         places = problem.run.memo(
             ("box cuts", index, cuts),
-            lambda: box_cuts(problem.present(index), cuts, feature.kind == "integer"),
+            lambda: box_cuts(problem.present(index), cuts, *grain(feature)),
         )
         lows, highs = places[places < value][::-1], places[places >= value]
-        return Axis(name, index, np.append(lows, -math.inf), np.append(highs, math.inf))
+        return Axis(feature, index, np.append(lows, -math.inf), np.append(highs, math.inf))
     own = () if np.isnan(value) else (feature.value(value),)
     sets = [Condition(name, categories=own, missing=not own)]
     if feature.is_categorical:
@@ -83,7 +88,7 @@ def axis_of(problem: Problem, pool: Pool, name: str, cuts: int) -> Axis:
             sets.append(sets[-1].union(Condition(name, categories=(feature.categories[code],))))
     if problem.share(sets[-1]) == 1:
         sets.pop()
-    return Axis(name, index, np.array([-math.inf]), np.full(len(sets) + 1, math.inf), tuple(sets))
+    return Axis(feature, index, np.array([-math.inf]), np.full(len(sets) + 1, math.inf), tuple(sets))
 
 
 def chosen_features(problem: Problem, features: Sequence[str] | None) -> tuple[str, ...]:

@@ -119,8 +119,9 @@ class ForcedSampler:
             index = self._problem.position[condition.feature]
             column = self._problem.sorted[index]
             if condition.categories is None and not condition.missing:
+                bounds = condition.codes(self._problem.schema.features[index])
                 # A view: a wide table has thousands of these.
-                values = column[slice(*column.searchsorted([condition.low, condition.high], "right"))]
+                values = column[slice(*column.searchsorted(bounds, "right"))]
             else:
                 values = column[self._problem.passes(condition, column)]
             values = self._complying[condition] = values if len(values) else self._problem.point[[index]]

@@ -1,7 +1,7 @@
 """The distributions that are one pool of labelled samples, of which a rule takes those inside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -79,10 +79,18 @@ class DrawnPool(Pool):
     """A whole distribution's pool, and what it was drawn for. Any search of that point can take it."""
 
     distribution: Distribution
+    #: Its box's codes. Only the forks of a box share that very array, so it tells whose the pool is.
+    reference: Floats = field(repr=False)
     point: Floats
     seed: int
     #: What it cost. A search that takes it counts these rows too, so its result is the same either way.
     model_rows: int
+
+    @classmethod
+    def of(cls, pool: Pool, problem: Problem, distribution: Distribution) -> "DrawnPool":
+        run = problem.run
+        origin: dict[str, Any] = {"reference": run.reference, "point": problem.point, "seed": problem.seed}
+        return cls(**vars(pool), **origin, distribution=distribution, model_rows=run.model_rows)
 
 
 def default_distribution(box: BlackBox, pooled: bool = False) -> Distribution:
@@ -149,14 +157,17 @@ class PoolSampler:
         return label(self._problem, np.concatenate(inside)[:count], "The certificate").count()
 
     def _labelled(self, distribution: Distribution) -> DrawnPool:
-        problem = self._problem
+        problem, is_complete = self._problem, False
         if self._gaussian:
             codes = self._gaussian.draw(np.random.default_rng(problem.seed), AROUND_SAMPLES)
+        elif distribution == "grid":
+            codes, is_complete = _grid(problem)
         else:
-            codes = _grid(problem) if distribution == "grid" else problem.columns.T
-        pool = label(problem, np.asfortranarray(codes), _sampling(distribution))
-        origin: dict[str, Any] = {"distribution": distribution, "point": problem.point, "seed": problem.seed}
-        return DrawnPool(**vars(pool), **origin, model_rows=problem.run.model_rows)
+            codes = problem.columns.T
+        pool = replace(
+            label(problem, np.asfortranarray(codes), _sampling(distribution)), is_complete=is_complete
+        )
+        return DrawnPool.of(pool, problem, distribution)
 
     def _among(self, inside: Bools, count: int) -> Ints:
         members = np.flatnonzero(inside)
@@ -178,24 +189,29 @@ def label(problem: Problem, codes: Floats, doing: str) -> Pool:
     return Pool(codes, answers, problem.outcome.met_by(answers), problem.schema, problem.outcome)
 
 
-def _grid(problem: Problem) -> Floats:
-    """Evenly spaced values from the least to the greatest of the training rows and the point."""
+def _grid(problem: Problem) -> tuple[Floats, bool]:
+    """Evenly spaced values that each column can hold, and whether those are all that there are."""
     features = problem.schema.features
     if len(features) not in GRID_STEPS:
         raise InputError(
             f"A grid covers at most {max(GRID_STEPS)} features, but the data has {len(features)}. "
             "Sample around the point or from real rows."
         )
-    axes = []
-    for index, feature in enumerate(features):
-        values = np.unique(np.append(problem.present(index), problem.point[index]))
-        numbers = values[~np.isnan(values)]
-        if not feature.is_categorical and len(numbers):
-            spaced = np.linspace(numbers[0], numbers[-1], GRID_STEPS[len(features)])
-            values = np.append(
-                spaced.round() if feature.kind == "integer" else spaced, values[len(numbers) :]
-            )
-        axes.append(np.unique(values))
+    axes, complete = zip(*(_grid_axis(problem, index) for index in range(len(features))), strict=True)
     if (size := np.prod([len(axis) for axis in axes], dtype=float)) > problem.budget.left:
         raise InputError(f"The grid has {size:,.0f} points, but the budget leaves {problem.budget.left:,}.")
-    return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")])
+    return np.column_stack([axis.ravel() for axis in np.meshgrid(*axes, indexing="ij")]), all(complete)
+
+
+def _grid_axis(problem: Problem, index: int) -> tuple[Floats, bool]:
+    own, present = problem.point[[index]], problem.present(index)
+    if problem.schema.features[index].is_categorical or not len(present):
+        return np.unique(np.append(present, own)), True
+    domain, steps = problem.run.domain(index), GRID_STEPS[len(problem.point)]
+    if domain.levels is not None and len(domain.levels) <= steps:
+        values, is_complete = domain.levels, True
+    else:
+        values = domain.nearest(np.linspace(domain.low, domain.high, steps))
+        is_complete = domain.high - domain.low < steps if domain.whole else domain.low == domain.high
+    # A point beyond the data, or a blank one, has no other sample near it.
+    return np.unique(values if domain.low <= own[0] <= domain.high else np.append(values, own)), is_complete

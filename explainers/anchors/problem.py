@@ -71,11 +71,8 @@ class Problem:
         self.position = {name: index for index, name in enumerate(run.schema.names)}
         self.budget = Budget(run, budget)
         self.pool = pool
-        if pool is not None and (
-            (pool.point.tobytes(), pool.seed) != (self.point.tobytes(), seed)
-            or (pool.outcome.band is not None and band not in (None, pool.outcome.band))
-        ):
-            raise InputError("The pool was drawn for another row, seed or band.")
+        if pool is not None:
+            self._require_own(pool, band)
         self.outcome: Outcome = _outcome(run, self.point, band) if pool is None else pool.outcome
         self.empty_rule = Rule((), run.schema)
         #: The training codes, shape (features, rows), and each column sorted with its blanks last.
@@ -92,6 +89,11 @@ class Problem:
     def present(self, index: int) -> Floats:
         """A column's values in order, without its blanks."""
         return self.sorted[index, : self._present[index]]
+
+    def nearest(self, index: int, codes: Floats) -> Floats:
+        """The closest value to each that the column can hold, the point's own among them."""
+        held, own = self.run.domain(index).nearest(codes), self.point[index]
+        return np.where(np.abs(codes - own) < np.abs(codes - held), own, held)
 
     def answers(self, codes: Floats) -> NDArray[Any]:
         """The model's class for each row, as a position in its classes; for a regression, its number."""
@@ -134,6 +136,21 @@ class Problem:
             return 0.0
         whole = self.run.memo("extents", lambda: self._extents(self.columns))
         return math.prod(part / full for part, full in zip(self._extents(inside), whole, strict=True) if full)
+
+    def _require_own(self, pool: "DrawnPool", band: float | None) -> None:
+        """A pool holds one model's answers, as codes of one table, held against one row's."""
+        if not hasattr(pool, "reference"):
+            raise InputError(f"pool must come from sample_pool; a {type(pool).__name__} will not do.")
+        differences = {
+            "BlackBox": pool.reference is not self.run.reference,
+            "row": pool.schema.values(pool.point) != self.schema.values(self.point),
+            "set of categories": pool.schema.features != self.schema.features,
+            "seed": pool.seed != self.seed,
+            "band": pool.outcome.band is not None and band not in (None, pool.outcome.band),
+        }
+        for name, differs in differences.items():
+            if differs:
+                raise InputError(f"The pool was drawn for another {name}. Draw a new one with sample_pool.")
 
     def _extents(self, columns: Floats) -> list[float]:
         # fmax passes over NaN, so a column of blanks has no extent.

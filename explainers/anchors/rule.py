@@ -1,95 +1,22 @@
-"""A rule and its conditions: the one object that is printed, drawn and scored."""
+"""A rule: the one object that is printed, drawn and scored."""
 
 import math
-import sys
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Bools, Floats, Row, Table
+from ..dates import date_text
 from ..errors import InputError
 from ..features import Feature
 from ..result import INTERNAL, plain
 from ..schema import Schema
+from .condition import Condition
 
-
-@dataclass(frozen=True)
-class Condition:
-    """`low < value <= high`, or, when `categories` is not None, `value in categories`.
-
-    A blank passes only if `missing`. "Is missing", on any feature, is `categories=()` with `missing=True`.
-    """
-
-    feature: str
-    low: float = -math.inf
-    high: float = math.inf
-    categories: tuple[Hashable, ...] | None = None
-    missing: bool = False
-
-    def __post_init__(self) -> None:
-        for bound in (self.low, self.high):
-            if not (
-                isinstance(bound, float) or (isinstance(bound, Real) and abs(bound) <= sys.float_info.max)
-            ):
-                raise InputError(f"The bounds on {self.feature!r} must be numbers, not {bound!r}.")
-        if not self.low < self.high:
-            raise InputError(f"No value of {self.feature!r} is above {self.low} and at most {self.high}.")
-        if self.categories is None:
-            return
-        if isinstance(self.categories, str | Mapping) or not isinstance(self.categories, Iterable):
-            raise InputError(f"The categories of {self.feature!r} must be a list, not {self.categories!r}.")
-        object.__setattr__(self, "categories", tuple(self.categories))
-        if self.is_bounded:
-            raise InputError(f"A condition on {self.feature!r} takes bounds or categories, not both.")
-        if not self.categories and not self.missing:
-            raise InputError(f"The condition on {self.feature!r} allows no category.")
-
-    def __str__(self) -> str:
-        return format(self)
-
-    def __format__(self, spec: str) -> str:
-        """As for a number, "," separates thousands. Without it, a bound can be pasted into code."""
-        if self.categories == ():
-            return f"{self.feature} is missing"
-        if self.categories is not None:
-            names = [*map(str, self.categories), *["missing"] * self.missing]
-            listed = " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-            return f"{self.feature} is {listed}"
-        if not self.is_bounded:
-            return f"{self.feature} is {'anything' if self.missing else 'not missing'}"
-        if self.high == math.inf:
-            text = f"{self.feature} > {_exact(self.low, spec)}"
-        elif self.low == -math.inf:
-            text = f"{self.feature} ≤ {_exact(self.high, spec)}"
-        else:
-            text = f"{_exact(self.low, spec)} < {self.feature} ≤ {_exact(self.high, spec)}"
-        return f"{text} or missing" if self.missing else text
-
-    @property
-    def is_bounded(self) -> bool:
-        return self.low > -math.inf or self.high < math.inf
-
-    def mask(self, codes: Floats, feature: Feature) -> Bools:
-        """Which of one column's codes pass."""
-        if self.categories is None:
-            inside = (codes > self.low) & (codes <= self.high)
-            return inside | np.isnan(codes) if self.missing else inside
-        if not self.categories:
-            return np.isnan(codes)
-        allowed = np.array([*(each in self.categories for each in feature.categories), self.missing])
-        # fmin turns NaN into the last position.
-        return allowed[np.fmin(codes, len(feature.categories)).astype(np.intp)]
-
-    def union(self, other: "Condition") -> "Condition":
-        """The tightest condition that passes all that either does. Both must have a value in common."""
-        categories = None
-        if self.categories is not None and other.categories is not None:
-            categories = tuple(sorted(dict.fromkeys(self.categories + other.categories), key=str))
-        low, high = min(self.low, other.low), max(self.high, other.high)
-        return Condition(self.feature, low, high, categories, self.missing or other.missing)
+__all__ = ["Condition", "Rule"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +79,7 @@ class Rule:
         inside = np.ones(len(codes), dtype=bool)
         for condition in self.conditions:
             index = schema.index(condition.feature)
-            _require_kind(condition, schema.features[index])
+            condition.require_kind(schema.features[index])
             inside &= condition.mask(codes[:, index], schema.features[index])
         return inside
 
@@ -160,7 +87,7 @@ class Rule:
         """For JSON: `{"age": {"low": 30, "high": None}, "sex": {"categories": ["F"], "missing": True}}`."""
         entries = {}
         for each in self.conditions:
-            bounds = {"low": each.low, "high": each.high}
+            bounds = {"low": _written(each.low), "high": _written(each.high)}
             entry: dict[str, Any] = bounds if each.categories is None else {"categories": each.categories}
             entries[each.feature] = plain(entry | {"missing": True} if each.missing else entry)
         return entries
@@ -187,17 +114,14 @@ def _read_condition(entry: object, feature: Feature) -> Condition:
         categories = tuple(feature.categories[written.index(each)] for each in categories)
     low, high = -math.inf if low is None else low, math.inf if high is None else high
     condition = Condition(feature.name, low, high, categories, bool(entry.get("missing")))
-    _require_kind(condition, feature)
+    condition.require_kind(feature)
+    if feature.is_date and condition.is_bounded:
+        # In the column's own time zone.
+        return Condition.of_codes(feature, *condition.codes(feature), condition.missing)
     return condition
 
 
-def _require_kind(condition: Condition, feature: Feature) -> None:
-    if feature.is_categorical and condition.is_bounded:
-        raise InputError(f"Column {feature.name!r} holds categories, so its condition cannot have bounds.")
-    if not feature.is_categorical and condition.categories:
-        raise InputError(f"Column {feature.name!r} holds numbers, so its condition cannot list categories.")
-
-
-def _exact(bound: float, spec: str) -> str:
-    """The shortest digits that read back as this very number. Four may be a year, so they stay together."""
-    return f"{float(bound) + 0.0:{spec * (abs(bound) >= 10_000)}}".removesuffix(".0")
+def _written(bound: Any) -> Any:
+    if not isinstance(bound, pd.Timestamp):
+        return bound
+    return bound.isoformat() if bound.tz else date_text(bound)

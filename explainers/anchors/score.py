@@ -117,10 +117,11 @@ def _checked(problem: Problem, rule: Rule) -> Rule:
     rule = Rule.from_dict(rule.to_dict(), problem.schema)
     for condition in rule.conditions:
         if not problem.holds(condition):
-            value = problem.schema.values(problem.point)[condition.feature]
+            index = problem.position[condition.feature]
+            value = problem.schema.features[index].text(problem.point[index])
             raise InputError(
                 f"A rule must hold for the point that it explains, but “{condition}” does not: "
-                f"the point's value is {'missing' if value is None else value}."
+                f"the point's value is {value}."
             )
     return rule
 

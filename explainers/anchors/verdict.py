@@ -44,6 +44,10 @@ class Judged:
         raise NotImplementedError
 
     @property
+    def verdict(self) -> str:
+        raise NotImplementedError
+
+    @property
     def claim(self) -> str:
         """The rule and the model's answer under it, worded as far as the evidence goes."""
         return "".join(text for text, _ in self.pieces) + "."

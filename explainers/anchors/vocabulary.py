@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .cuts import cut_between, cut_near
+from .cuts import cut_between, cut_near, grain
 from .problem import Problem
 from .rule import Condition, Rule
 
@@ -47,14 +47,15 @@ class TableVocabulary:
         feature, values = problem.schema.features[index], problem.present(index)
         found = [replace(condition, missing=True)] if len(values) < problem.rows else []
         if condition.categories is None:
-            start, stop = map(int, values.searchsorted([condition.low, condition.high], "right"))
+            lower, upper = condition.codes(feature)
+            start, stop = map(int, values.searchsorted([lower, upper], "right"))
             for step in {math.ceil(factor * max(stop - start, 1)) for factor in LOOSENINGS} | {len(values)}:
                 low, high = (self._cut(index, rank, step // 3) for rank in (start - step, stop + step))
-                if low >= condition.low and start > step:
+                if low >= lower and start > step:
                     # The step ended inside the run of equal values next to the cut: take in all of it.
                     low = self._cut(index, int(values.searchsorted(values[start - 1])), 0)
-                found += [replace(condition, low=min(low, condition.low))]
-                found += [replace(condition, high=max(high, condition.high))]
+                found += [Condition.of_codes(feature, min(low, lower), upper, condition.missing)]
+                found += [Condition.of_codes(feature, lower, max(high, upper), condition.missing)]
         elif feature.is_categorical:
             counts = np.bincount(values.astype(np.intp))
             others = [feature.categories[code] for code in np.argsort(-counts, kind="stable") if counts[code]]
@@ -71,23 +72,24 @@ class TableVocabulary:
             yield Condition(feature.name, categories=(feature.value(value),))
         else:
             yield replace(current, missing=False)
+            lower, upper = current.codes(feature)
             quartiles = problem.run.memo(("anchor quartiles", index), lambda: self._quartiles(index))
-            lows = [cut for cut in quartiles if current.low < cut < value]
-            highs = [cut for cut in quartiles if value <= cut < current.high]
-            start, stop = map(int, values.searchsorted([current.low, current.high], "right"))
+            lows = [cut for cut in quartiles if lower < cut < value]
+            highs = [cut for cut in quartiles if value <= cut < upper]
+            start, stop = map(int, values.searchsorted([lower, upper], "right"))
             lows = lows or self._cuts_towards(index, int(values.searchsorted(value)), start)
             highs = highs or self._cuts_towards(index, int(values.searchsorted(value, "right")), stop)
             if len(values) and not values[0] <= value <= values[-1]:
                 # Past every training value, only a cut in the gap brings samples to the point.
                 gap = (values[-1], value) if value > values[-1] else (value, values[0])
-                cut = cut_between(float(gap[0]), float(gap[1]), feature.kind == "integer")
+                cut = cut_between(float(gap[0]), float(gap[1]), *grain(feature))
                 lows, highs = [*lows, cut], [*highs, cut]
             for cut in lows:
-                if current.low < cut < value:
-                    yield Condition(feature.name, cut, current.high)
+                if lower < cut < value:
+                    yield Condition.of_codes(feature, cut, upper)
             for cut in highs:
-                if value <= cut < current.high:
-                    yield Condition(feature.name, current.low, cut)
+                if value <= cut < upper:
+                    yield Condition.of_codes(feature, lower, cut)
 
     def _quartiles(self, index: int) -> list[float]:
         count = len(self._problem.present(index))
@@ -101,5 +103,5 @@ class TableVocabulary:
         return cuts if (ranks != cut_rank).any() else [self._cut(index, point_rank, 0)]
 
     def _cut(self, index: int, rank: int, leeway: int) -> float:
-        whole = self._problem.schema.features[index].kind == "integer"
-        return cut_near(self._problem.present(index), rank, leeway, whole)
+        feature = self._problem.schema.features[index]
+        return cut_near(self._problem.present(index), rank, leeway, *grain(feature))

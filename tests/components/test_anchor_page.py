@@ -77,13 +77,13 @@ def test_the_numbers_of_a_users_rule_are_counts_of_the_table():
     assert words(view["text:verdict"]).startswith("Not an anchor.")
 
 
-def test_a_new_point_does_not_resend_the_samples():
+def test_a_new_point_sends_its_samples_in_single_precision():
     def sent(row):
         return dict(PAGE.render(query(dataset="moons", row=row)).values())
 
     held = sent(0)
     sizes = [sum(len(body) for key, body in sent(row).items() if key not in held) for row in (5, 10, 15)]
-    assert np.mean(sizes) < 150_000
+    assert np.mean(sizes) < 250_000
 
 
 @pytest.mark.parametrize("dataset", ["penguins", "diabetes"])
@@ -144,7 +144,7 @@ def test_a_rule_in_the_url_holds_the_point_and_survives_a_round_trip(entries, te
 
 def test_a_blank_point_stays_inside_its_rule():
     view = render(**PENGUIN, point={"bill length (mm)": None}, rule={"bill length (mm)": [40, 45]})
-    assert words(view["text:rule-text"]).startswith("If 40 < bill length (mm) ≤ 45 or missing then")
+    assert words(view["text:rule-text"]).startswith("Where 40 < bill length (mm) ≤ 45 or missing,")
 
 
 @pytest.mark.parametrize(

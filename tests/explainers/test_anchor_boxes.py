@@ -173,9 +173,9 @@ def test_the_default_distribution_follows_the_features():
 
 def test_around_is_a_gaussian_at_the_point_with_the_training_covariance():
     data = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], 500) * [1e6, 1e-6]
-    pool = sample_pool(BlackBox(classifier(lambda rows: rows[:, 0] > 0), data), [2e6, -1e-6])
+    pool = sample_pool(BlackBox(classifier(lambda rows: rows[:, 0] > 0), data), [2e5, -1e-7])
     assert pool.codes.shape == (10_000, 2)
-    assert pool.codes.mean(axis=0) / [1e6, 1e-6] == pytest.approx([2, -1], abs=0.03)
+    assert pool.codes.mean(axis=0) / [1e6, 1e-6] == pytest.approx([0.2, -0.1], abs=0.03)
     assert np.cov(pool.codes.T) == pytest.approx(np.cov(data.T), rel=0.05, abs=0)
     assert (pool.agrees == (pool.codes[:, 0] > 0)).all()
 

@@ -224,7 +224,7 @@ def sample_legend(subject: Subject, distribution: Distribution) -> list[Any]:
 def _compact(column: Floats, point: float) -> dict[str, Any]:
     """The fewest bytes that keep every value exactly, so that the browser's counts are Python's.
 
-    Samples around the point go as offsets from it, which the browser keeps from one point to the next.
+    Samples around the point are drawn as single-precision offsets from it.
     """
     for dtype, origin in ((np.uint8, 0), (np.float32, 0), (np.float32, point)):
         with np.errstate(invalid="ignore", over="ignore"):

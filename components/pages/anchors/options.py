@@ -9,6 +9,7 @@ from ....explainers.anchors import (
     Anchor,
     Distribution,
     DrawnPool,
+    Pool,
     brute_force,
     default_distribution,
     find_anchor,
@@ -123,7 +124,8 @@ def pool_of(subject: Subject, source: Distribution, band: float | None) -> Drawn
     )
     answers = chosen.answers if held_out.all() else chosen.answers[~held_out]
     labelled = problem.columns.T, answers, problem.outcome.met_by(answers), problem.schema, problem.outcome
-    return DrawnPool(*labelled, source, problem.point, subject.seed, problem.run.model_rows + len(answers))
+    problem.run.model_rows += len(answers)
+    return DrawnPool.of(Pool(*labelled), problem, source)
 
 
 def shared_settings(subject: Subject, options: Options, distribution: Distribution) -> dict[str, Any]:
