@@ -1,6 +1,7 @@
 // Hands figures to Plotly.
 import { palette, resolve } from "./colors.mjs";
 import { element, outdated } from "./dom.mjs";
+import { thinTicks } from "./labels.mjs";
 
 let loading = null;
 
@@ -22,5 +23,5 @@ export function drawFigure(target, figure, width, height) {
   if (!figure) return Plotly.purge(target);
   const { data, layout } = themed(figure);
   // The toolbar stays off: it offers to upload the chart.
-  Plotly.react(target, data, { ...layout, width, height }, { displayModeBar: false, staticPlot: !data.length });
+  Plotly.react(target, data, { ...layout, width, height }, { displayModeBar: false, staticPlot: !data.length }).then(thinTicks);
 }

@@ -1,6 +1,7 @@
 // Draws the marks of components/marks.py with a canvas's pen, or with one that writes SVG (export/pen.mjs).
 import { classColor, palette, resolve, shades } from "./colors.mjs";
 import { clamp, outdated } from "./dom.mjs";
+import { clearPlace } from "./labels.mjs";
 
 // Corners of each class's shape at radius 1, in the order of theme.CLASS_SHAPES; null is the circle.
 const SHAPES = [
@@ -116,7 +117,8 @@ function Label(pen, area, { x, y, text, dx, dy, align, pill, color }) {
   const pad = pill ? 9 : 2;
   const width = pen.measureText(text).width + 2 * pad;
   const left = clamp(area.px(x) + dx - width * { left: 0, center: 0.5, right: 1 }[align], 2, area.width - width - 2);
-  const middle = clamp(area.py(y) + dy, pill ? 13 : 8, area.height - (pill ? 13 : 8));
+  const height = pill ? 22 : 12;
+  const middle = height / 2 + clearPlace(area, { x: left, y: clamp(area.py(y) + dy - height / 2, 2, area.height - height - 2), width, height });
   const [ink, card] = [resolve(color), resolve("var(--card)")];
   if (pill) {
     pen.roundRect(left, middle - 11, width, 22, 11);
