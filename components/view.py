@@ -53,7 +53,10 @@ class View:
         self._add("story:player", story)
 
     def tool(self, name: str, **config: Any) -> None:
-        """Run `assets/modules/tools/<name>.mjs` with this configuration."""
+        """Run `assets/modules/tools/<name>.mjs` with this configuration.
+
+        A tool starts when the view is whole. Given `early`, it starts at a `flush`, if `early` has changed.
+        """
         self._add(f"tool:{name}", config)
 
     def base(self, param: Param[dict[str, Any]], entries: Mapping[str, Any]) -> None:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ..explainers.arrays import Ints
 from ..explainers.cached import cached_property
-from ..explainers.errors import InputError, quoted
+from ..explainers.errors import InputError
 from ..explainers.images import ImageBox
-from ..explainers.images.layout import as_array, is_tensor
+from ..explainers.tables import plain_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,23 +26,19 @@ class ImageScenario:
     def fitted(
         cls, model: Any, images: Any, labels: Any = None, title: str = "", **options: Any
     ) -> "ImageScenario":
-        """`labels` are class names or class positions, one for each image. `options` are `ImageBox`'s."""
+        """`labels` are classes as `Output.position` takes them, one an image. `options` are `ImageBox`'s."""
         box = ImageBox(model, images, **options)
-        title = title or f"Yours: {getattr(model, '__name__', type(model).__name__)}"
+        title = title or f"Yours: {box.name}"
         if box.task != "classification":
             raise InputError("The Images page explains classifiers, but this model returns one number.")
         if labels is None:
             return cls(box, title=title)
-        given = as_array(labels) if is_tensor(labels) else np.asarray(labels)
+        given = np.asarray(plain_table(labels))
         if given.shape != (len(box.reference),):
             raise InputError(f"{len(box.reference):,} images need as many labels; got shape {given.shape}.")
-        truth = pd.Index(box.classes).get_indexer(pd.Index(given))
-        if (truth < 0).any() and given.dtype.kind in "iu":
-            truth = np.where(given < len(box.classes), given, -1)
-        if (truth < 0).any():
-            stranger = given[truth < 0].tolist()[0]
-            raise InputError(f"The label {stranger!r} is not among the classes {quoted(box.classes)}.")
-        return cls(box, truth.astype(np.intp), title=title)
+        which, distinct = pd.factorize(given, use_na_sentinel=False)
+        positions = np.array([box.output.position(label) for label in distinct.tolist()], dtype=np.intp)
+        return cls(box, positions[which], title=title)
 
     @cached_property
     def predicted(self) -> Ints:

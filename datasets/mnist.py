@@ -17,7 +17,8 @@ def mnist(model: str = "dense") -> ImageScenario:
     """The first 2,000 test digits, with pixels in [−1, 1], and a shipped network that returns logits."""
     with np.load(DATA / "mnist.npz", allow_pickle=False) as saved:
         images, labels = scaled(saved["images"])[:, None], saved["labels"]
-    return ImageScenario(ImageBox(Network(model), images), labels.astype(np.intp), drawable=True)
+    box = ImageBox(Network(model), images, thread_safe=True)
+    return ImageScenario(box, labels.astype(np.intp), drawable=True)
 
 
 def scaled(ink: Pixels) -> Pixels:

@@ -97,6 +97,7 @@ async function show(response, mine) {
     say(`${response.doing}…`, response.done);
     if ("flag:fresh" in response.digests) setState("quiet");
     paintSoon();
+    runTools((name) => pieces.tool.get(name)?.early !== tools.get(name)?.config.early);
     return poll();
   }
   if (!whole) {
@@ -116,14 +117,14 @@ async function show(response, mine) {
   if (asked !== search()) request({ quiet: true });
 }
 
-/** Start each tool whose configuration is new, and stop those that are gone. */
-async function runTools() {
+/** Of the tools that are `due`, start each whose configuration is new, and stop those that are gone. */
+async function runTools(due = () => true) {
   for (const [name, tool] of tools) {
-    if (pieces.tool.get(name) === tool.config) continue;
+    if (pieces.tool.get(name) === tool.config || !due(name)) continue;
     tool.stop.abort();
     tools.delete(name);
   }
-  const fresh = [...pieces.tool].filter(([name]) => !tools.has(name));
+  const fresh = [...pieces.tool].filter(([name]) => !tools.has(name) && due(name));
   await Promise.all(
     fresh.map(async ([name, config]) => {
       const stop = new AbortController();

@@ -1,14 +1,25 @@
 """An anchor in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from ...explainers.anchors import Anchor, Rule
+from ...explainers.anchors import Anchor, Condition, Rule
 from ...explainers.anchors.problem import Outcome
 from ...explainers.anchors.steps import Count
 from ...explainers.anchors.verdict import Judged, Piece, Status, claim, percent
+from ..bars import Bar
 from ..theme import GOOD, WARNING, class_color
 
-__all__ = ["anchor_claim", "conclusion", "percent", "rule_sentence", "styled", "tally", "verdict"]
+__all__ = [
+    "anchor_claim",
+    "conclusion",
+    "percent",
+    "rule_sentence",
+    "styled",
+    "tally",
+    "told_apart",
+    "verdict",
+]
 
 Pieces = list[str | tuple[str, str]]
 
@@ -43,6 +54,16 @@ def verdict(anchor: Judged) -> Pieces:
     """`Anchor.verdict` without the count, which is on screen."""
     headline, reason = anchor.judgement.headline, anchor.judgement.reason
     return [(f"✓ {headline}", GOOD) if anchor.holds else (headline, WARNING), f" {reason}"]
+
+
+def told_apart(rows: Sequence[Bar], rules: Sequence[Rule], write: Callable[[Condition], str]) -> list[Bar]:
+    """Rules that add the same to different parents share a label, so each also says what only it has."""
+    told = []
+    for row, rule in zip(rows, rules, strict=True):
+        alike = [other.conditions for each, other in zip(rows, rules, strict=True) if each.label == row.label]
+        own = [write(each) for each in rule.conditions if not all(each in other for other in alike)]
+        told.append(replace(row, label=f"{row.label}, after {' and '.join(own)}") if own else row)
+    return told
 
 
 def _color(outcome: Outcome) -> str:

@@ -10,7 +10,7 @@ from ..anchors.find import STRIDE, search
 from ..anchors.rule import Rule
 from ..anchors.settings import BeamSettings
 from ..anchors.steps import Certificate
-from ..anchors.verdict import Judged, Piece, claim, judge, percent
+from ..anchors.verdict import Judged, Piece, Verdict, claim, judge, percent
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError, require_number
 from ..result import INTERNAL
@@ -132,13 +132,15 @@ def image_anchor(
     target = patchwork.run.target(patchwork.image)
     if target.label is None:
         raise InputError("An anchor of an image needs a classifier, but the model is a regression.")
-    fills = patchwork.others(box.reference) if fill is None else box.fill(fill)[None]
+    fills = patchwork.fills.others() if fill is None else patchwork.fills.one(fill)[None]
     sampler = PatchSampler(patchwork, fills, replace, target.index, limit, seed)
     leanings = None if box.is_small else sampler.leanings
     trace = search(sampler, sampler.vocabulary, Rule(), settings, limit, leanings)
     certificate: Certificate = trace[-1]
     patches = sampler.vocabulary.patches(certificate.rule)
     verdict = judge(settings, trace, certificate)
+    if (fills[0] == patchwork.image).all():
+        verdict = Verdict("unknown", "Unknown.", "The fill is the image itself, so nothing was replaced.")
     return ImageAnchor(
         status=verdict.status,
         judgement=verdict,
@@ -151,7 +153,7 @@ def image_anchor(
         replace=replace,
         precision=certificate.precision,
         precision_lower=certificate.lower,
-        certified=certificate.passed,
+        certified=verdict.status == "certified",
         certificate=certificate,
         coverage=sampler.vocabulary.coverage(certificate.rule),
         area=float(patchwork.segments.sizes[patches].sum() / patchwork.segments.labels.size),

@@ -1,18 +1,22 @@
 """The black box of an image model. `BlackBox(model, images)` makes one."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 from scipy.special import softmax
 
+from ..adapters import described
 from ..arrays import Floats, Table
 from ..blackbox import BlackBox
 from ..cached import cached_property
 from ..errors import InputError, require_number
-from ..models import Model, Task
+from ..estimator import Estimator
+from ..models import ClassNames, Model, Task
 from ..progress import report
 from ..schema import Schema
-from .layout import Channels, Layout, Pixels, as_array, is_tensor
+from ..tables import is_tensor, restorer
+from .layout import Channels, Layout, Pixels, as_pixels
 
 #: A batch of small images stays within the processor's cache; large ones go 32 at a time, memory allowing.
 BATCH_VALUES = 800_000
@@ -27,6 +31,7 @@ class ImageBox(BlackBox):
     `data` is an array, a tensor or a list of images, each (H, W), (C, H, W) or (H, W, C), already scaled as
     the model wants them. The model gets batches of that shape and dtype. `channels` says "first" or "last"
     where the shape leaves it open. An estimator that was fitted on flattened images gets them flat.
+    The other options are `BlackBox`'s.
     """
 
     def __init__(
@@ -35,19 +40,21 @@ class ImageBox(BlackBox):
         data: Any,
         *,
         task: Task | None = None,
-        class_names: Sequence[Hashable] | None = None,
+        class_names: ClassNames | None = None,
+        output: Hashable | None = None,
         channels: Channels | None = None,
         batch_rows: int | None = None,
+        thread_safe: bool = False,
     ) -> None:
-        self.model = model
-        first = data[0] if isinstance(data, list | tuple) and data else data
-        takes_tensors = is_tensor(first) and callable(model) and not hasattr(model, "modules")
-        self._model = Model(_on_tensors(model, first) if takes_tensors else model, task, class_names)
-        images = as_array(data)
+        estimator = _estimator(model, data)
+        self.model = estimator.source if model is estimator else model
+        self._model = Model(estimator, task, class_names, output, thread_safe)
+        images = as_pixels(data)
         self.layout = Layout.of(images, channels)
         self.reference = self.layout.encode(images)
-        is_flat = getattr(model, "n_features_in_", None) == self.layout.values
-        self._sent_shape = (self.layout.values,) if is_flat else self.layout.shape
+        self._sent_shape = (
+            (self.layout.values,) if estimator.width == self.layout.values else self.layout.shape
+        )
         if batch_rows is None:
             values = self.layout.values
             batch_rows = max(1, BATCH_VALUES // values, min(32, MOST_BATCH_VALUES // values))
@@ -55,10 +62,12 @@ class ImageBox(BlackBox):
         self.batch_rows = batch_rows
         self.model_rows = 0
         self._memo = {}
+        if output is not None:
+            # A model that has no such output is refused now.
+            self.fork().target(self.reference[0])
 
     def __repr__(self) -> str:
-        name = getattr(self.model, "__name__", type(self.model).__name__)
-        return f"BlackBox({name}, {len(self.reference):,} images of shape {self.layout.shape})"
+        return f"BlackBox({self.name}, {len(self.reference):,} images of shape {self.layout.shape})"
 
     @cached_property
     def schema(self) -> Schema:  # type: ignore[override]
@@ -87,16 +96,9 @@ class ImageBox(BlackBox):
         )
         return ends
 
-    def fill(self, fill: Any) -> Pixels:
-        """One flat image from "mean", "black", a value, a value for each channel, or an image."""
-        if isinstance(fill, str):
-            if fill not in ("mean", "black"):
-                raise InputError(f"A fill is 'mean', 'black', a colour or an image, not {fill!r}.")
-            return self.mean_image if fill == "mean" else self.layout.flattened(self.extremes[0])
-        values = as_array(fill)
-        if values.shape in ((), (self.layout.channels,)):
-            values = self.layout.flattened(values).reshape(self.layout.shape)
-        return self.layout.encode_one(values)
+    @property
+    def black(self) -> Pixels:
+        return self.layout.flattened(self.extremes[0])
 
     def with_softmax(self) -> "ImageBox":
         """This box with its scores, taken as logits, turned into probabilities."""
@@ -104,7 +106,10 @@ class ImageBox(BlackBox):
             return self
         scores, box = self._model.scores, self.fork()
         assert isinstance(box, ImageBox)
-        box._model = Model(lambda images: softmax(scores(images), axis=1), "classification", self.classes)
+        estimator = Estimator(self.model, self.name, lambda images: softmax(scores(images), axis=1))
+        # `scores` takes its own turn at the model.
+        box._model = Model(estimator, thread_safe=True)
+        box._model.output = replace(self.output, unit="probability")
         return box
 
     def _send(self, batch: Floats) -> Table:
@@ -114,14 +119,14 @@ class ImageBox(BlackBox):
         return (batch if batch.flags.writeable else batch.copy()).reshape(-1, *self._sent_shape)
 
 
-def _on_tensors(function: Callable[[Any], Any], like: Any) -> Callable[[Pixels], Any]:
+def _estimator(model: Any, data: Any) -> Estimator:
     """A function is given the type that the data has, on the data's device."""
+    estimator = described(model)
+    first = data[0] if isinstance(data, list | tuple) and data else data
+    if not (is_tensor(first) and estimator.predict is model):
+        return estimator
     import torch
 
-    dtype, device = like.dtype, like.device
-
-    def call(images: Pixels) -> Any:
-        with torch.no_grad():
-            return as_array(function(torch.from_numpy(images).to(device, dtype)))
-
-    return call
+    # Gradients would keep every layer's output for a whole batch.
+    function: Any = model
+    return replace(estimator, predict=torch.no_grad()(function), convert=restorer(first))

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.integrate import trapezoid
 
 from ..arrays import Bools, Floats
 from ..blackbox import BlackBox
 from ..errors import InputError, require_number
 from .box import ImageBox
-from .layout import as_array
+from .layout import as_pixels
 from .patchwork import Patchwork, require_seed
 
 
@@ -29,7 +30,7 @@ class Deletion:
     @property
     def area(self) -> float:
         """The mean output along the curve: lower is more faithful."""
-        return float(np.trapezoid(self.outputs, self.shares))
+        return float(trapezoid(self.outputs, self.shares))
 
 
 def deletion_curve(
@@ -49,7 +50,7 @@ def deletion_curve(
     box = _of_images(box)
     require_number("steps", steps, 1, 1_000, whole=True)
     require_seed(seed)
-    values, size = as_array(heatmap).astype(float), (box.layout.height, box.layout.width)
+    values, size = as_pixels(heatmap).astype(float), (box.layout.height, box.layout.width)
     if values.shape != size or not np.isfinite(values).all():
         raise InputError(f"The heatmap needs a finite number for each pixel, shape {size}: {values.shape}.")
     order = np.lexsort([np.random.default_rng(seed).random(values.size), -values.ravel()])
@@ -58,7 +59,7 @@ def deletion_curve(
     patchwork = Patchwork(box, image, lots)
     explained = patchwork.run.target(patchwork.image, target)
     kept = np.arange(steps) >= np.arange(steps + 1)[:, None]
-    outputs = patchwork.scores(kept, box.fill(fill))[:, explained.index]
+    outputs = patchwork.scores(kept, patchwork.fills.one(fill))[:, explained.index]
     shares = np.r_[0, patchwork.segments.sizes.cumsum()] / values.size
     return Deletion(shares, outputs, kept[:, lots], patchwork.run.model_rows)
 

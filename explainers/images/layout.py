@@ -1,6 +1,5 @@
 """How a user's images lie in memory. Explainers hold each as one flat row, in its own dtype and order."""
 
-import sys
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, require_choice
+from ..tables import plain_table
 
 Channels = Literal["first", "last"]
 #: Flat images, shape (images, values), or one of them.
@@ -66,7 +66,7 @@ class Layout:
 
     def encode(self, images: Any) -> Pixels:
         """A read-only copy of one image or several, shape (images, values)."""
-        given = as_array(images)
+        given = as_pixels(images)
         if self.channels == 1 and given.shape == (self.height, self.width):
             given = given.reshape(self.shape)
         if self.shape not in (given.shape, given.shape[1:]) or not given.size:
@@ -102,19 +102,11 @@ class Layout:
         return (np.moveaxis(whole, -1, 0) if self.channels_first else whole).ravel()
 
 
-def is_tensor(value: Any) -> bool:
-    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
-
-
-def as_array(images: Any) -> NDArray[Any]:
+def as_pixels(images: Any) -> NDArray[Any]:
     """From an array, a tensor on any device, a Pillow image, or a list of them."""
-    if is_tensor(images):
-        # numpy has no bfloat16.
-        images = (images.float() if "bfloat" in str(images.dtype) else images).detach().cpu().numpy()
-    elif isinstance(images, list | tuple) and any(map(is_tensor, images)):
-        images = [as_array(each) for each in images]
+    is_list = isinstance(images, list | tuple)
     try:
-        array = np.asarray(images)
+        array = np.asarray([*map(plain_table, images)] if is_list else plain_table(images))
     except ValueError as error:
         raise InputError("The images differ in size. Resize them all to what the model takes.") from error
     if array.dtype.kind not in "fiub" or array.dtype.itemsize > 8:

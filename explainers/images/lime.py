@@ -79,16 +79,16 @@ def image_lime(
 ) -> ImageLime:
     """Fit a linear model to the model's answers as each patch is switched off with probability ½.
 
-    An "off" patch shows `fill`: "mean" (the data's mean image), "black", a colour or an image. A sample's
-    distance is the cosine distance between its flags and the image's, which are all on.
+    An "off" patch shows `fill`: "mean" (of the data's other images), "black", a colour or an image. A
+    sample's distance is the cosine distance between its flags and the image's, which are all on.
     """
     samples = (SMALL_SAMPLES if box.is_small else LARGE_SAMPLES) if samples is None else samples
     settings = ImageLimeSettings(
         samples=samples, kernel_width=kernel_width, ridge=ridge, max_features=max_features
     )
     require_seed(seed)
-    patchwork, under = Patchwork(box, image, segments), box.fill(fill)
-    count = len(patchwork.segments)
+    patchwork = Patchwork(box, image, segments)
+    count, under = len(patchwork.segments), patchwork.fills.one(fill)
     if count > MAX_FEATURES or samples * count > MAX_VALUES:
         raise InputError(
             f"LIME takes at most {MAX_FEATURES:,} segments, and {MAX_VALUES:,} segments × samples; "

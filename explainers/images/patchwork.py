@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import require_number
+from ..formatting import format_number
 from ..result import INTERNAL, Explanation
 from .box import ImageBox
+from .fills import Fills
 from .layout import Pixels
 from .segments import Segments
 
@@ -23,6 +25,7 @@ class Patchwork:
         assert isinstance(run, ImageBox)
         self.run = run
         self.image = box.layout.encode_one(image)
+        self.fills = Fills(run, self.image)
         self.segments = Segments.of(box, self.image, segments)
         self._owner = box.layout.flattened(self.segments.labels[..., None])
         self._one_each = np.array_equal(self._owner, np.arange(len(self._owner)))
@@ -48,11 +51,6 @@ class Patchwork:
         """For each fill, the segments in which it is not the same as the image. Shape (fills, M)."""
         count = len(self.segments)
         return np.array([np.bincount(self._owner[fill != self.image], minlength=count) > 0 for fill in fills])
-
-    def others(self, images: Pixels) -> Pixels:
-        """The images without this one, unless it is the only one: in its own place it hides nothing."""
-        differs = (images != self.image).any(axis=1)
-        return images[differs] if 0 < differs.sum() < len(images) else images
 
     def record(self, seed: int) -> dict[str, Any]:
         """The fields that every `ImageExplanation` has alike."""
@@ -89,5 +87,10 @@ def require_seed(seed: int) -> None:
 
 def strongest_lines(names: tuple[str, ...], values: Floats, errors: Floats, most: int = 5) -> list[str]:
     order = np.argsort(-np.abs(values), kind="stable")[:most]
-    lines = [f"  {names[at]:<12} {values[at]:+.3g} ± {errors[at]:.2g}" for at in order]
+    scale = values[order[0]]
+    lines = [
+        f"  {names[at]:<12} {format_number(values[at], 3, scale=scale, signed=True)} "
+        f"± {format_number(errors[at], 3, scale=scale)}"
+        for at in order
+    ]
     return lines + [f"  and {len(values) - most} more: see .heatmap"] * (len(values) > most)

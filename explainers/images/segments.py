@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from ..cached import cached_property
 from ..errors import InputError, require_number
 from .box import ImageBox
-from .layout import Pixels, as_array
+from .layout import Pixels, as_pixels
 
 #: Every estimator solves a regression with an unknown for each segment.
 MOST_SEGMENTS = 2_500
@@ -38,7 +38,7 @@ class Segments:
             require_number("segments", count, 2, MOST_SEGMENTS, whole=True)
             labels = _superpixels(box.layout.picture(image), count)
         else:
-            labels = as_array(segments)
+            labels = as_pixels(segments)
         if labels.shape != size or labels.dtype.kind not in "iub":
             raise InputError(
                 f"segments needs a whole number for each pixel, shape {size}; "

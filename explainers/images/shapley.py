@@ -10,10 +10,12 @@ import pandas as pd
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import Target
 from ..errors import InputError, require_choice, require_number
+from ..formatting import format_number
 from ..result import INTERNAL
 from ..shapley import Checkpoint, Enumerated, Game
 from ..shapley.explain import ESTIMATORS, MOST_CHECKPOINTS, Estimator, _of_output
 from .box import ImageBox
+from .fills import PLAIN
 from .layout import Pixels
 from .patchwork import ImageExplanation, Patchwork, require_seed, strongest_lines
 
@@ -97,9 +99,11 @@ class ImageShapley(ImageExplanation):
 
     def __repr__(self) -> str:
         less = "" if self.settings.versus is None else f" less that of {self.settings.versus}"
+        scale = self.values.abs().max()
+        base, full = (format_number(each, 3, scale=scale) for each in (self.base_value, self.prediction))
         return "\n".join(
             [
-                f"Shapley values of {self.target}{less}: {self.base_value:.4g} → {self.prediction:.4g}",
+                f"Shapley values of {self.target}{less}: {base} → {full}",
                 f"Compared with {self.background}; {'exact' if self.exact else 'estimated'}, "
                 f"{self.model_rows:,} model rows",
                 *strongest_lines(self.segments.names, self.values.to_numpy(), self.stderr.to_numpy()),
@@ -199,16 +203,21 @@ def _targets(patchwork: Patchwork, labels: Sequence[Hashable | None] | None) -> 
 
 
 def _background(patchwork: Patchwork, background: Any, budget: int, seed: int) -> _Background:
-    box = patchwork.run
-    if background is None:
-        return _sample(patchwork, budget, seed)
+    box, fill = patchwork.run, patchwork.fills.one
+    if background is None or (isinstance(background, str) and background == "mean"):
+        if patchwork.fills.is_alone:
+            return _Background(patchwork.fills.others(), PLAIN)
+        return (
+            _Background(box.mean_image[None], "the mean image")
+            if background
+            else _sample(patchwork, budget, seed)
+        )
     if isinstance(background, str):
-        name = "the mean image" if background == "mean" else "a black image"
-        return _Background(box.fill(background)[None], name)
+        return _Background(fill(background)[None], "a black image")
     if np.isscalar(background) or (
         isinstance(background, tuple | list) and all(map(np.isscalar, background))
     ):
-        return _Background(box.fill(background)[None], "a plain colour")
+        return _Background(fill(background)[None], PLAIN)
     fills = box.layout.encode(background)
     return _Background(fills, f"the {len(fills):,} images given" if len(fills) > 1 else "the image given")
 
@@ -217,11 +226,11 @@ def _sample(patchwork: Patchwork, budget: int, seed: int) -> _Background:
     """As many of the box's images as leave each one enough coalitions to fit its regression."""
     images = patchwork.run.reference
     total = len(images)
-    # The image itself, as one of a small sample, would shrink every value: alone, to nothing.
+    # The image itself, as one of a small sample, would shrink every value.
     order = np.random.default_rng(seed).permutation(total)
-    drawn = patchwork.others(images[order[: MOST_DEFAULT_BACKGROUND + 1]])
+    drawn = images[order[patchwork.fills.differs[order]][:MOST_DEFAULT_BACKGROUND]]
     costs = (4 * patchwork.differing(drawn).sum(axis=1) + 1).cumsum()
     if total == 1 or (total <= MOST_DEFAULT_BACKGROUND and costs[-1] <= budget):
         return _Background(images, f"all {total:,} images" if total > 1 else "the only image")
-    fills = drawn[: np.clip(costs.searchsorted(budget), 1, MOST_DEFAULT_BACKGROUND)]
+    fills = drawn[: max(costs.searchsorted(budget), 1)]
     return _Background(fills, f"a sample of {len(fills)} of the {total:,} images", total)

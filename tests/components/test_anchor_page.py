@@ -176,3 +176,10 @@ def test_categories_and_blanks_make_separate_stretches_with_the_points_first():
 def test_a_wall_on_whole_numbers_stands_between_two_of_them():
     axis = Axis.of(Feature("n", "integer"), 0, np.arange(11.0))
     assert spans(Rule((Condition("n", 2, 6.7),)), axis, 5) == [(2.5, 6.5)]
+
+
+@pytest.mark.parametrize("values", [{**PENGUIN, "arms": "two"}, {**PENGUIN, "beam": 4}, {"dataset": "moons"}])
+def test_racing_rules_have_labels_of_their_own(values):
+    for frame in render(**values)["story:player"]["frames"][:-1]:
+        labels = [row["label"] for row in frame["bars"]["arms"]["rows"]]
+        assert len(set(labels)) == len(labels)

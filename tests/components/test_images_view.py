@@ -127,3 +127,30 @@ def test_a_stroke_in_progress_gets_a_prediction_and_no_explanation():
     shown = render("image=-1&image_tool=draw&image_ink=.iKe2~")
     assert np.argmax(chances(shown)) == 1
     assert "story:player" not in shown
+
+
+def test_with_patches_off_the_answer_is_that_of_the_bars():
+    patches = render("image_tab=lime")["tool:patches"]
+    off = ".".join([patches["stamp"], *map(str, range(len(patches["regions"])))])
+    shown = render(f"image_tab=lime&image_off={off}")
+    label, prediction, remark = (each["props"]["children"] for each in shown["slot:answer"])
+    assert label.endswith("patches off, the model says")
+    assert prediction[0] == str(np.argmax(chances(shown))) != "4"
+    assert "The whole image is what is explained: 4" in words(remark)
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_one_photo_as_the_data_has_an_explanation(tab):
+    photo = np.zeros((1, 40, 40, 3), np.uint8)
+    photo[0, 15:25, 15:25] = 255
+    own = ImageScenario.fitted(lambda batch: np.eye(2)[1 * (batch[:, 20, 20, 0] > 127)], photo)
+    shown = render(f"image_tab={tab}&image_samples=4096", own)
+    expected = {"shap": "add 1.00", "lime": "by 1.00", "anchors": "If the lit", "compare": "soonest"}
+    assert expected.get(tab, "with a plain colour") in words(shown["text:image-sentence"])
+
+
+def test_racing_patches_have_labels_of_their_own(photographs):
+    for own in (None, photographs):
+        for frame in render("image_tab=anchors&image_beam=3", own)["story:player"]["frames"][:-1]:
+            labels = [row["label"] for row in frame["bars"]["image-race"]["rows"]]
+            assert len(set(labels)) == len(labels)

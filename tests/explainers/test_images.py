@@ -1,6 +1,10 @@
 """The three methods on images, against models whose right answers are known."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -289,3 +293,96 @@ def test_bad_options_are_named(explain, options, words):
     box, _, image = linear((HEIGHT, WIDTH))
     with pytest.raises(InputError, match=words):
         explain(box, image, **options)
+
+
+def spot(batch):
+    return np.eye(2)[(batch[:, 2:4, 2:4].mean(axis=(1, 2, 3)) > 127).astype(int)]
+
+
+def dark_spot(batch):
+    return spot(255 - batch)
+
+
+def reddish(batch):
+    return np.eye(2)[(batch[..., 0].mean(axis=(1, 2)) > batch[..., 2].mean(axis=(1, 2)) + 99).astype(int)]
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("model", [spot, dark_spot, reddish])
+def test_one_photo_is_not_its_own_fill(model, copies):
+    photo = np.where(PATCHES[..., None] == 5, 200, np.zeros(3)).astype(np.uint8)
+    photo = {spot: photo, dark_spot: 255 - photo, reddish: photo // 9 + np.uint8([200, 0, 0])}[model]
+    box = BlackBox(model, [photo] * copies)
+    shap, lime, anchor = (
+        each(box, photo, segments=PATCHES) for each in (shapley_values, fit_lime, find_anchor)
+    )
+    assert (shap.base_value, shap.prediction, shap.background) == (0, 1, "a plain colour")
+    assert deletion_curve(box, photo, lime.heatmap).outputs[-1] == 0
+    assert (anchor.holds, lime.weights.sum() > 0.9) == (True, True)
+    if model is reddish:
+        assert len(anchor.patches) > 1
+    else:
+        assert anchor.patches == (5,)
+        np.testing.assert_allclose([shap.values, lime.weights], [np.eye(12)[5]] * 2, atol=0.02)
+
+
+def test_the_mean_of_a_few_images_leaves_out_the_one_explained():
+    box, _, _ = linear((HEIGHT, WIDTH), count=3)
+    np.testing.assert_allclose(fit_lime(box, box.images[0], samples=16).fill, box.reference[1:].mean(axis=0))
+
+
+def test_an_anchor_whose_fill_hides_nothing_does_not_hold():
+    box, _, image = linear((HEIGHT, WIDTH))
+    anchor = find_anchor(box, image, fill=image)
+    assert (anchor.holds, anchor.certified) == (False, False)
+    assert "nothing was replaced" in repr(anchor)
+
+
+@pytest.mark.parametrize("as_function", [False, True])
+@pytest.mark.parametrize(
+    ("ending", "options"),
+    [
+        (lambda logits: logits.squeeze(), {}),
+        (lambda logits: {"logits": logits, "loss": None}, {}),
+        (lambda logits: SimpleNamespace(logits=logits), {}),
+        (lambda logits: {"aux": -logits, "out": logits}, {"output": "out"}),
+        (lambda logits: (-logits, logits), {"output": 1}),
+    ],
+)
+def test_a_network_may_wrap_its_logits(ending, options, as_function):
+    class Network(torch.nn.Linear):
+        def forward(self, batch):
+            assert not torch.is_grad_enabled()
+            return ending(super().forward(batch.flatten(1)))
+
+    images = torch.from_numpy(np.random.default_rng(0).random((2, HEIGHT, WIDTH)))
+    network = Network(HEIGHT * WIDTH, 2).double()
+    model = network.forward if as_function else network
+    box = BlackBox(model, images, class_names={1: "dog", 0: "cat"}, **options)
+    expected = network.weight[1].detach().reshape(HEIGHT, WIDTH) * (images[0] - images[1])
+    for target in ("dog", 1):
+        np.testing.assert_allclose(shapley_values(box, images[0], images[1:], 600, target).heatmap, expected)
+    assert (box.name, box.with_softmax().name) == ("forward" if as_function else "Network",) * 2
+    assert box.with_softmax().output.position(1) == 1
+
+
+@pytest.mark.parametrize("thread_safe", [False, True])
+def test_calls_overlap_only_if_the_model_is_thread_safe(thread_safe):
+    both_in = threading.Barrier(2)
+
+    def model(batch):
+        with suppress(threading.BrokenBarrierError):
+            both_in.wait(30 if thread_safe else 0.1)
+        return np.zeros((len(batch), 2))
+
+    box = BlackBox(model, np.zeros((2, HEIGHT, WIDTH)), thread_safe=thread_safe)
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(box.scores, [box.reference] * 2))
+    assert both_in.broken != thread_safe
+
+
+def test_small_effects_on_a_large_output_are_printed():
+    box = BlackBox(lambda batch: 1013 + 0.5 * batch[:, 0, 0], np.zeros((1, HEIGHT, WIDTH)))
+    printed = repr(shapley_values(box, np.full((HEIGHT, WIDTH), 0.56), segments=PATCHES))
+    assert "1,013.000 → 1,013.280" in printed
+    assert "+0.280" in printed

@@ -80,6 +80,11 @@ export default function start({ param, erases, alphabet, widths, longest, down }
     event.preventDefault();
     event.stopPropagation();
   };
+  // On a phone the link that opens the pad is far below it.
+  const reveal = () => sheet.scrollIntoView({ block: "nearest" });
+  const clicks = new AbortController();
+  byId("image-gallery").addEventListener("click", ({ target }) => target.closest(".link, .thumbnail") && reveal(), { signal: clicks.signal });
   show();
-  return [on("url", show), () => ((stroke = null), sheet.remove())];
+  reveal();
+  return [on("url", show), () => clicks.abort(), () => ((stroke = null), sheet.remove())];
 }

@@ -6,7 +6,7 @@ from typing import Any
 from ....explainers.anchors import Rule
 from ....explainers.anchors.steps import Candidate, Count
 from ...bars import Bar, Span
-from ...figures.anchor_words import percent
+from ...figures.anchor_words import percent, told_apart
 from ...theme import ACCENT, FAINT, GOOD
 
 #: The list shows at most this many of the tree's rules, the latest.
@@ -38,7 +38,11 @@ class Tree:
         added = self.added(id)
         if self.candidates[id].parent is None:
             return "the rule so far" if added.conditions else "no condition"
-        return f"{len(added.conditions)} at once: " * (len(added.conditions) > 1) + str(added)
+        return f"{added:,}"
+
+    def rivals(self, rows: dict[int, Bar]) -> list[Bar]:
+        """Rows by id that are listed side by side, without their parents."""
+        return told_apart([*rows.values()], [self.candidates[id].rule for id in rows], "{:,}".format)
 
     def widest(self, ids: list[int] | tuple[int, ...], default: int) -> int:
         return max(ids, key=lambda id: self.candidates[id].coverage, default=default)

@@ -132,38 +132,39 @@ class _Teller:
         self._add(caption, 0, COMBINED, self._offered(step), f"level {step.depth}")
 
     def _offered(self, step: Proposed) -> list[Bar]:
-        return [
-            Bar(
+        rows = {
+            each.id: Bar(
                 self.tree.label(each.id),
                 [Span(0, each.coverage, FAINT)],
                 percent(each.coverage),
                 hint=f"{each.rule:,}",
             )
             for each in step.candidates[: self.room]
-        ]
+        }
+        return self.tree.rivals(rows)
 
     def _screened(self, step: Screened) -> None:
-        rows = [
-            Bar(
+        rows = {
+            id: Bar(
                 self.tree.label(id),
                 [Span(0, count.hits / max(count.samples, 1))],
                 f"{count.hits} of {count.samples}",
             )
             for id, count in ((id, step.mended[id]) for id in step.kept)
-        ]
+        }
         self.rule, self.count = self.tree.candidates[step.kept[0]].rule, None
         caption = (
             f"A cheap trial: {len(step.mended)} candidates are tried on a few samples, most of them misses, "
             f"and the {len(step.kept)} that sway the model most go on."
         )
-        self._add(caption, 1, MENDED, rows, f"level {step.depth} · trial")
+        self._add(caption, 1, MENDED, self.tree.rivals(rows), f"level {step.depth} · trial")
 
     def _pulled(self, step: Pulled) -> None:
         self.tree.counts |= {arm.id: arm for arm in step.arms}
         contested = (step.weakest, step.challenger)
         places = sorted(range(len(step.arms)), key=lambda at: step.arms[at].id not in contested)[: self.room]
-        rows = [
-            replace(
+        rows = {
+            arm.id: replace(
                 self.tree.row(arm.id),
                 spans=[Span(arm.lower, arm.upper, ACCENT_SOFT if arm.id in contested else FAINT)],
                 dot=arm.precision,
@@ -171,7 +172,7 @@ class _Teller:
             )
             # By id, so that a rule keeps its row while its interval narrows.
             for arm in sorted((step.arms[at] for at in places), key=lambda arm: arm.id)
-        ]
+        }
         self.rule, self.count = self.tree.candidates[step.weakest].rule, self.tree.counts[step.weakest]
         epsilon = self.board.options.epsilon
         caption = f"{len(step.pulled)} of the candidates are sampled. "
@@ -186,7 +187,8 @@ class _Teller:
                 f"The intervals of the weakest leader and its best challenger (lit) {apart}: {settled}."
             )
         label = f"level {step.depth} · round {step.round}"
-        self._add(caption, 1, "Which rule is the most precise?", rows, label, 2 if step.round == 1 else 0.7)
+        seconds = 2 if step.round == 1 else 0.7
+        self._add(caption, 1, "Which rule is the most precise?", self.tree.rivals(rows), label, seconds)
 
     def _kept(self, step: Kept) -> None:
         self.tree.counts |= step.kept
@@ -200,7 +202,7 @@ class _Teller:
             f"{quoted(self.tree.added(best))} gives {percent(self.count.precision)} on "
             f"{self.count.samples:,} samples, {outcome}."
         )
-        rows = [self.tree.row(id) for id in (*step.kept, *step.pruned)]
+        rows = self.tree.rivals({id: self.tree.row(id) for id in (*step.kept, *step.pruned)[: self.room]})
         self._add(caption, 2, "Kept and pruned", rows, f"level {step.depth} · kept", 2.5)
 
     def _loosened(self, step: Loosened) -> None:

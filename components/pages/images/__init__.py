@@ -22,7 +22,7 @@ def draw(view: View) -> None:
         "stage-tabs", controls.segmented(TAB, None, tab, {key: name for key, (name, _) in TABS.items()})
     )
     subject = choose(view)
-    view.tool("tiles", crisp=subject.painter.is_crisp)
+    view.tool("tiles", early=subject.scenario.title, crisp=subject.painter.is_crisp)
     TABS[tab][1](view, subject)
 
 

@@ -21,7 +21,7 @@ from ....explainers.anchors.steps import (
 from ....explainers.images import ImageAnchor, image_anchor
 from ... import controls
 from ...bars import Bar, Bars, Span
-from ...figures.anchor_words import percent, styled, verdict
+from ...figures.anchor_words import percent, styled, told_apart, verdict
 from ...figures.image_paint import LARGE
 from ...figures.image_tiles import Tile
 from ...query import Query, number_param, whole_param
@@ -218,7 +218,11 @@ class _Teller:
             )
         elif isinstance(step, Pulled):
             tiles = [self._tile(arm.id, percent(arm.precision), arm.id in step.pulled) for arm in step.arms]
-            rows = [self._bar(arm.id, arm.precision, (arm.lower, arm.upper)) for arm in step.arms]
+            rows = told_apart(
+                [self._bar(arm.id, arm.precision, (arm.lower, arm.upper)) for arm in step.arms],
+                [self.candidates[arm.id].rule for arm in step.arms],
+                lambda condition: condition.feature.removeprefix("patch "),
+            )
             title, line = "The race: precision so far. Those just sampled are ringed.", 3
             caption = (
                 f"Round {step.round}: {len(step.pulled)} candidates get more samples. The leader's interval "
@@ -267,6 +271,9 @@ class _Teller:
 
     def _bar(self, id: int, precision: float, interval: tuple[float, float] | None = None) -> Bar:
         label = "+ " * bool(self.candidates[id].added) + self._added(id)
+        if id in self.together:
+            numbers = self.result.vocabulary.patches(self.candidates[id].rule)[-self.together[id] :]
+            label = f"+ patches {', '.join(map(str, numbers))}"
         return Bar(label, [Span(0, precision, ACCENT_SOFT)], percent(precision), interval)
 
     def _tile(self, id: int, caption: str = "", lit: bool = False) -> Tile:

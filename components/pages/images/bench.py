@@ -10,6 +10,7 @@ from dash import html
 
 from ....datasets import mnist_drawing
 from ....explainers.arrays import Bools, Floats
+from ....explainers.formatting import format_number
 from ....explainers.images import Deletion, ImageAnchor, Segments, deletion_curve, random_deletion
 from ....explainers.images.patchwork import Patchwork
 from ... import controls
@@ -20,7 +21,7 @@ from ...figures.image_tiles import Tile
 from ...theme import ACCENT, FAINT, MUTED
 from ...view import View
 from ...widgets import action, card, note, surface, term
-from .gallery import EMPTY_PAD, TOOL
+from .gallery import EMPTY_PAD, TOOL, prediction
 from .layout import RESULT, show_tiles
 from .settings import FILL
 from .subject import INK, OFF, PEN_DOWN, ImageSubject, pen_is_down
@@ -36,27 +37,31 @@ def draw_bench(view: View, subject: ImageSubject) -> bool:
     """Show the image and the model's answer to it. False while a stroke is being drawn: no more is wanted."""
     tool = view.query.read(TOOL, "patches", TOOLS) if subject.scenario.drawable else "patches"
     off = _read_off(view, subject) if tool == "patches" else np.zeros(0, dtype=bool)
-    shown, chances = subject.image if tool == "patches" else subject.original, subject.chances
-    if off.any():
+    shown = subject.image if tool == "patches" else subject.original
+    said, chances, title = subject.predicted, subject.chances, "Probability"
+    if count := int(off.sum()):
         patchwork = Patchwork(subject.scenario.probabilities, subject.image, subject.segments)
-        shown = patchwork.images(~off[None], subject.box.fill(FILL.read(view.query)))
-        chances = patchwork.run.scores(shown.copy())[0]
-    view.slot("image-shown", html.Img(src=subject.painter.plain(shown, LARGE), alt="The image explained"))
+        shown = patchwork.images(~off[None], subject.fills.one(FILL.read(view.query)))
+        whole = note(f"The whole image is what is explained: {subject.name(said)}, at {chances[said]:.0%}.")
+        said, chances = int(subject.box.decisions(shown.copy())[0]), patchwork.run.scores(shown.copy())[0]
+        title = f"With {count} patch{'es' * (count > 1)} off"
+        view.slot("answer", *prediction(f"{title}, the model says", subject.name(said), chances[said]), whole)
+    look = "in-patches" if tool == "patches" else "drawn-on"
+    picture = html.Img(src=subject.painter.plain(shown, LARGE), alt="The image explained", className=look)
+    view.slot("image-shown", picture)
     view.slot("image-tools", *_tools(view, subject, tool, off))
-    count = int(off.sum())
-    view.text("image-scores-title", f"With {count} patch{'es' * (count > 1)} off" if count else "Probability")
-    view.bars("image-scores", _chance_bars(subject, chances, changed=bool(count)))
+    view.text("image-scores-title", title)
+    view.bars("image-scores", _chance_bars(subject, chances, said, changed=bool(count)))
     if tool == "patches":
         view.text(
             "hint", "Click a patch of the image to switch it off, or press play to watch the method work."
         )
         offer_patches(view, subject)
     else:
-        view.text(
-            "hint", "Draw with the mouse or a finger. The model sees it centred and scaled, as on the right."
-        )
+        view.text("hint", "Draw with the mouse or a finger. The model sees it centred and scaled.")
         view.tool(
             "pad",
+            early=tool,
             param=INK.name,
             erases=tool == "erase",
             alphabet=mnist_drawing.ALPHABET,
@@ -75,7 +80,8 @@ def draw_bench(view: View, subject: ImageSubject) -> bool:
 def offer_patches(view: View, subject: ImageSubject, notes: Sequence[str] = ()) -> None:
     """Make the patches clickable, each with a note on what the explanation says of it."""
     if "tool:pad" not in view.pieces:
-        view.tool("patches", param=OFF.name, stamp=_stamp(subject), notes=notes, **_shapes(subject))
+        stamp = _stamp(subject)
+        view.tool("patches", early=stamp, param=OFF.name, stamp=stamp, notes=notes, **_shapes(subject))
 
 
 def outline(subject: ImageSubject, labels: Any) -> tuple[int, int, str]:
@@ -83,8 +89,9 @@ def outline(subject: ImageSubject, labels: Any) -> tuple[int, int, str]:
     return thinned.shape[1], thinned.shape[0], borders(thinned)
 
 
-def decimals(value: float, sign: str = "") -> str:
-    return f"{value:{sign}z.2f}".replace("-", "−")
+def decimals(value: float, scale: float, signed: bool = False) -> str:
+    """Two decimals, or as many more as give `scale`, the size of the effects, two digits."""
+    return format_number(value, 2, scale=min(abs(scale), 0.5) or 0.5, signed=signed)
 
 
 def scale_legend() -> html.P:
@@ -95,8 +102,8 @@ def scale_legend() -> html.P:
 
 
 def show_scale(view: View, limit: float, player: str) -> None:
-    view.text("image-scale-low", f"against −{limit:.2g}")
-    view.text("image-scale-high", f"+{limit:.2g} for, per {player}")
+    view.text("image-scale-low", f"against {format_number(-limit, 2)}")
+    view.text("image-scale-high", f"{format_number(limit, 2, signed=True)} for, per {player}")
 
 
 def deletion_card() -> html.Section:
@@ -183,9 +190,9 @@ def _tools(view: View, subject: ImageSubject, tool: str, off: Bools) -> list[Any
     return [controls.segmented(TOOL, None, tool, TOOLS, quiet=True), *links]
 
 
-def _chance_bars(subject: ImageSubject, chances: Floats, changed: bool) -> Bars:
+def _chance_bars(subject: ImageSubject, chances: Floats, top: int, changed: bool) -> Bars:
     """With patches off, a dot marks the whole image's probability."""
-    top, shown = int(chances.argmax()), subject.shown_classes
+    shown = subject.shown_classes
     rows = [
         Bar(
             subject.name(index),

@@ -105,7 +105,7 @@ def _verdict(subject: ImageSubject, curves: dict[str, Deletion], best: str) -> s
 
 
 def _deleting(subject: ImageSubject, curves: dict[str, Deletion], fill: str) -> list[Frame]:
-    layout, under = subject.box.layout, subject.box.fill(fill)
+    layout, under = subject.box.layout, subject.fills.one(fill)
     frames = [
         Frame("Each method ranks the image's parts: the brightest pink is deleted first.", 0, seconds=2.2)
     ]

@@ -127,9 +127,9 @@ def _answer(subject: ImageSubject) -> list[Any]:
         remark = note("The image is blank, but the model must pick a class all the same.")
     elif not subject.strokes and truth is not None and truth[subject.number] != said:
         remark = note(f"It is really {subject.name(truth[subject.number])}.")
-    sure = html.Span(f" {subject.chances[said]:.0%}", className="confidence")
-    return [
-        html.Div("The model says", className="label"),
-        html.Div([subject.name(said), sure], id="prediction"),
-        remark,
-    ]
+    return [*prediction("The model says", subject.name(said), subject.chances[said]), remark]
+
+
+def prediction(label: str, name: str, chance: float) -> list[html.Div]:
+    sure = html.Span(f" {chance:.0%}", className="confidence")
+    return [html.Div(label, className="label"), html.Div([name, sure], id="prediction")]

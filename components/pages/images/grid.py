@@ -93,6 +93,7 @@ def _classes(subjects: list[ImageSubject]) -> tuple[int, ...]:
 
 def _tiles(rows: Rows, plan: shap.Plan, limit: float, step: int | None) -> list[Tile]:
     tiles = [Tile(), *(Tile(caption=[(rows[0][0].name(index), "strong")]) for index in rows[0][1])]
+    scale = max(result.values.abs().sum() for _, results in rows for result in results.values())
     for subject, results in rows:
         opened = {**FRESH_IMAGE, IMAGE.name: subject.number, TAB.name: "shap"}
         tiles.append(Tile(subject.painter.plain(subject.image), tip=f"Image {subject.number}"))
@@ -101,8 +102,8 @@ def _tiles(rows: Rows, plan: shap.Plan, limit: float, step: int | None) -> list[
             tiles.append(
                 Tile(
                     subject.painter.heat(subject.image, heat, limit, veil=not result.segments.are_pixels),
-                    bench.decimals(result.prediction - result.base_value, "+"),
-                    tip=f"Class {subject.name(index)}: {result.base_value:.2f} → {result.prediction:.2f}",
+                    bench.decimals(result.prediction - result.base_value, scale, signed=True),
+                    tip=f"Class {subject.name(index)}: {shap.change(result)}",
                     state="lit" if index == subject.predicted else "",
                     changes={**opened, CLASS.name: index, shap.BACKGROUND.param.name: plan.background},
                 )

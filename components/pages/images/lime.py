@@ -8,6 +8,7 @@ import numpy as np
 from dash import html
 
 from ....explainers.arrays import Floats, Ints
+from ....explainers.formatting import format_number
 from ....explainers.images import ImageBox, ImageLime, image_lime
 from ....explainers.images.lime import KERNEL_WIDTH
 from ....explainers.lime.surrogate import Z95, Line
@@ -16,7 +17,7 @@ from ... import controls
 from ...figures.image_paint import LARGE
 from ...figures.image_tiles import Tile
 from ...query import Query, number_param, whole_param
-from ...story import Frame, Story, Text
+from ...story import Frame, Story
 from ...view import View
 from ...widgets import algorithm_card, card, sentence, stat, stats, term
 from . import bench, settings
@@ -99,16 +100,27 @@ def draw(view: View, subject: ImageSubject) -> None:
     show_tiles(view, RESULT, *_overlay(subject, result, weights))
     for element_id, shown in zip((UPPER, LOWER), _by_weight(subject, result), strict=True):
         show_tiles(view, element_id, *shown)
-    numbers_by_id = {"full": result.model_value, "surrogate": result.surrogate_value, "r2": result.r2}
-    for name, number in numbers_by_id.items():
-        view.text(f"image-{name}", bench.decimals(number))
+    view.text("image-full", _number(result, result.model_value))
+    view.text("image-surrogate", _number(result, result.surrogate_value))
+    view.text("image-r2", bench.decimals(result.r2, 1))
     view.text("image-sentence", _summary(result))
     view.text("image-caveats", result.caveats[:1])
     bench.show_scale(view, np.abs(weights).max(), "patch")
     view.story(_story(subject, result))
-    notes = [f"weight {w:+.3f} ± {Z95 * e:.3f}" for w, e in zip(weights, result.stderr, strict=True)]
+    notes = [
+        f"weight {format_number(weight, 3, scale=result.weights.abs().max(), signed=True)} ± {_margin(error)}"
+        for weight, error in zip(weights, result.stderr, strict=True)
+    ]
     bench.offer_patches(view, subject, notes)
     bench.show_deletion(view, subject, "LIME", result.heatmap, result.segments, target)
+
+
+def _number(result: ImageLime, value: float) -> str:
+    return bench.decimals(value, result.weights.abs().max())
+
+
+def _margin(stderr: float) -> str:
+    return format_number(Z95 * stderr, 1)
 
 
 def _overlay(subject: ImageSubject, result: ImageLime, weights: Floats) -> tuple[list[Tile], str]:
@@ -117,23 +129,26 @@ def _overlay(subject: ImageSubject, result: ImageLime, weights: Floats) -> tuple
     return [Tile(picture, tip=title, outline=bench.outline(subject, result.segments.labels))], title
 
 
-def _samples(subject: ImageSubject, result: ImageLime, chosen: Ints, stage: int) -> list[Tile]:
-    """Captions grow with the `stage`: 0 has none, 1 the answer, 2 the weight too."""
+def _samples(subject: ImageSubject, result: ImageLime, chosen: Ints, answered: bool) -> list[Tile]:
     near = result.neighbourhood
     proximity, tiles = near.proximity(result.kernel_width), []
     for sample, image in zip(chosen, result.samples(chosen), strict=True):
-        answer, weight = bench.decimals(near.answers[sample]), f"{proximity[sample]:.2f}"
-        captions: list[Text] = ["", [(answer, "strong")], [f"{weight} · ", (answer, "strong")]]
+        answer, weight = _number(result, near.answers[sample]), format_number(proximity[sample], 2)
         tip = f"Sample {sample + 1:,}: weight {weight}; {result.target} is {answer}"
-        tiles.append(Tile(subject.painter.plain(image), captions[stage], tip))
+        tiles.append(Tile(subject.painter.plain(image), answer * answered, tip))
     return tiles
 
 
 def _by_weight(subject: ImageSubject, result: ImageLime) -> list[tuple[list[Tile], str]]:
-    order = np.argsort(result.neighbourhood.distances, kind="stable")
-    titles = (f"The samples that weigh most: weight · {result.target}", "The samples that weigh least")
-    ends = (order[:STRIP_TILES], order[-STRIP_TILES:])
-    return [(_samples(subject, result, end, 2), title) for end, title in zip(ends, titles, strict=True)]
+    """A tile has room for one number, so the weights, which are much alike in a strip, are in its title."""
+    near = result.neighbourhood
+    order, proximity = np.argsort(near.distances, kind="stable"), near.proximity(result.kernel_width)
+    strips = []
+    for word, end in {"most": order[:STRIP_TILES], "least": order[-STRIP_TILES:]}.items():
+        weights = " to ".join(dict.fromkeys(format_number(each, 2) for each in proximity[end[[0, -1]]]))
+        title = f"The samples that weigh {word} ({weights}), and {result.target}"
+        strips.append((_samples(subject, result, end, answered=True), title))
+    return strips
 
 
 def _summary(result: ImageLime) -> list[Any]:
@@ -145,10 +160,10 @@ def _summary(result: ImageLime) -> list[Any]:
     return [
         f"Near this image, having the strongest patch on {'raises' if weights[top] > 0 else 'lowers'} "
         f"{result.target} by ",
-        (f"{abs(weights[top]):.2f}", "strong"),
-        f" ± {Z95 * result.stderr.iloc[top]:.1g}.",
+        (_number(result, abs(weights[top])), "strong"),
+        f"\u00a0±\u00a0{_margin(result.stderr.iloc[top])}.",
         f" It is tied with {tied} more." * (tied > 0),
-        " Point at a patch on the left to read its weight.",
+        " Point at a patch of the image to read its weight.",
     ]
 
 
@@ -156,23 +171,23 @@ def _story(subject: ImageSubject, result: ImageLime) -> Story:
     blank = _overlay(subject, result, np.zeros(len(result.segments)))[0], f"{len(result.segments)} patches"
     first = np.arange(min(2 * STRIP_TILES, result.settings.samples))
 
-    def as_drawn(start: int, stage: int, title: str) -> dict[str, Any]:
-        tiles = _samples(subject, result, first[first + start < result.settings.samples] + start, stage)
+    def as_drawn(start: int, answered: bool, title: str) -> dict[str, Any]:
+        tiles = _samples(subject, result, first[first + start < result.settings.samples] + start, answered)
         return overrides(result=blank, upper=(tiles[:STRIP_TILES], title), lower=(tiles[STRIP_TILES:], ""))
 
     frames, drawn = [], 0
     for step in result.trace:
         if isinstance(step, Perturbed):
             caption = f"Each patch is switched off with a chance of one half: {step.samples:,} images so far."
-            frames.append(Frame(caption, 0, seconds=1, **as_drawn(drawn, 0, "Perturbed images")))
+            frames.append(Frame(caption, 0, seconds=1, **as_drawn(drawn, False, "Perturbed images")))
             drawn = step.samples
         elif isinstance(step, Asked):
             caption = (
-                f"The model answers all {step.samples:,}: {result.target} runs from {step.lowest:.2f} to "
-                f"{step.highest:.2f}."
+                f"The model answers all {step.samples:,}: {result.target} runs from "
+                f"{_number(result, step.lowest)} to {_number(result, step.highest)}."
             )
             frames.append(
-                Frame(caption, 1, seconds=2.4, **as_drawn(0, 1, f"Perturbed images, and {result.target}"))
+                Frame(caption, 1, seconds=2.4, **as_drawn(0, True, f"Perturbed images, and {result.target}"))
             )
         elif isinstance(step, Weighed):
             caption = (

@@ -8,6 +8,7 @@ import numpy as np
 from dash import html
 
 from ....explainers.arrays import Floats
+from ....explainers.formatting import format_number
 from ....explainers.images import ImageBox, ImageShapley, image_shapley_by_class
 from ....explainers.shapley import Checkpoint
 from ... import controls
@@ -75,7 +76,9 @@ def read_plan(
 
 @lru_cache(maxsize=24)
 def explain(subject: ImageSubject, plan: Plan, classes: tuple[int, ...]) -> dict[int, ImageShapley]:
-    named = {"sample": None, "five": plan.box.images[:5]}
+    # An image is no background for itself.
+    has_five = subject.fills.differs[:5].any()
+    named = {"sample": None, "five": plan.box.images[:5] if has_five else None}
     results = image_shapley_by_class(
         plan.box,
         subject.image,
@@ -88,7 +91,7 @@ def explain(subject: ImageSubject, plan: Plan, classes: tuple[int, ...]) -> dict
     )
     renamed: dict[str, Any] = (
         {"background": "the first five images"}
-        if plan.background == "five" and len(plan.box.images) >= 5
+        if plan.background == "five" and has_five and len(plan.box.images) >= 5
         else {}
     )
     return {result.target.index: replace(result, **renamed) for result in results.values()}
@@ -122,14 +125,14 @@ def draw(view: View, subject: ImageSubject) -> None:
     maps = _Maps(subject, explain(subject, plan, tuple(subject.shown_classes)), target, versus)
     for element_id, shown in {RESULT: maps.large(), UPPER: maps.by_class(), LOWER: maps.played()}.items():
         show_tiles(view, element_id, *shown)
-    view.text("image-base", bench.decimals(maps.base))
-    view.text("image-full", bench.decimals(maps.full))
+    view.text("image-base", maps.number(maps.base))
+    view.text("image-full", maps.number(maps.full))
     view.text("image-sentence", maps.summary())
     bench.show_scale(view, maps.limit, maps.player)
     view.story(maps.story())
     density = maps.result.segments.spread(maps.values() / maps.result.segments.sizes)
     by_patch = np.bincount(subject.segments.labels.ravel(), density.ravel())
-    bench.offer_patches(view, subject, [f"adds {value:+.2f}" for value in by_patch])
+    bench.offer_patches(view, subject, [f"adds {maps.number(value, signed=True)}" for value in by_patch])
     bench.show_deletion(view, subject, "SHAP", density, maps.result.segments, target)
 
 
@@ -138,6 +141,11 @@ def values_at(result: ImageShapley, step: int | None) -> Floats:
     if step is None or step >= len(result.checkpoints):
         return result.values.to_numpy()
     return result.checkpoints[step].values[:, 0]
+
+
+def change(result: ImageShapley) -> str:
+    scale = result.values.abs().sum()
+    return f"{bench.decimals(result.base_value, scale)} → {bench.decimals(result.prediction, scale)}"
 
 
 class _Maps:
@@ -160,6 +168,9 @@ class _Maps:
     def values(self, step: int | None = None) -> Floats:
         return values_at(self.result, step) - (values_at(self.rival, step) if self.rival else 0)
 
+    def number(self, value: float, signed: bool = False) -> str:
+        return bench.decimals(value, np.abs(self.values()).sum(), signed)
+
     def large(self, step: int | None = None) -> tuple[list[Tile], str]:
         title = f"Why {self.result.target.label}" + (
             f" and not {self.rival.target.label}" if self.rival else ""
@@ -172,7 +183,7 @@ class _Maps:
             Tile(
                 self._paint(values_at(result, step)),
                 self.subject.name(index),
-                f"Why {self.subject.name(index)}: {result.base_value:.2f} → {result.prediction:.2f}",
+                f"Why {self.subject.name(index)}: {change(result)}",
                 "lit" if result is self.result else "rival" if result is self.rival else "",
                 {CLASS.name: index},
             )
@@ -190,7 +201,7 @@ class _Maps:
         tiles = [
             Tile(
                 self.subject.painter.plain(image),
-                bench.decimals(value),
+                self.number(value),
                 f"A coalition of {members} {self.players}",
             )
             for image, value, members in zip(
@@ -210,11 +221,11 @@ class _Maps:
         own, sample = (np.sqrt(np.mean(error**2)) for error in (result.stderr, result.background_stderr))
         return [
             f"Compared with {result.background}, pink {self.players} add ",
-            (f"{values[values > 0].sum():.2f}", "strong"),
+            (self.number(values[values > 0].sum()), "strong"),
             f" to {self.quantity} and teal ones take away ",
-            (f"{abs(values[values < 0].sum()):.2f}", "strong"),
-            ". Exact" if result.exact else f". Typical error: ±\u00a0{own:.1g} a {each}",
-            f"; another sample would move it by ±\u00a0{sample:.1g}" * bool(sample > 0),
+            (self.number(-values[values < 0].sum()), "strong"),
+            ". Exact" if result.exact else f". Typical error: ±\u00a0{format_number(own, 1)} a {each}",
+            f"; another sample would move it by ±\u00a0{format_number(sample, 1)}" * bool(sample > 0),
             ". The image is blank: what counts is the ink that it lacks."
             if self.subject.is_blank and self.subject.scenario.drawable
             else ".",
@@ -225,8 +236,8 @@ class _Maps:
         blank = [Tile(self._paint(nothing, LARGE))], "Nothing is known yet"
         frames = [
             Frame(
-                f"With no {self.player} of this image, {self.quantity} is {bench.decimals(self.base)} on "
-                f"average. With all of them it is {bench.decimals(self.full)}. That gap is to be shared out.",
+                f"With no {self.player} of this image, {self.quantity} is {self.number(self.base)} on "
+                f"average. With all of them it is {self.number(self.full)}. That gap is to be shared out.",
                 0,
                 seconds=2.6,
                 **overrides(result=blank, upper=self._background(), lower=([], "")),
@@ -245,10 +256,10 @@ class _Maps:
             error = np.sqrt(np.mean(checkpoint.stderr**2))
             caption = (
                 f"After {checkpoint.model_rows:,} masked images, a regression on which {self.players} stayed "
-                f"gives these maps. A {self.player}'s value is typically off by {error:.2g}."
+                f"gives these maps. A {self.player}'s value is typically off by {format_number(error, 2)}."
             )
             frames.append(Frame(caption, 3, label, seconds=1.2, **overrides(lower=lower, **fitted)))
-        total = f"The values add up to {self.values().sum():.2f}: exactly the gap in {self.quantity}"
+        total = f"The values add up to {self.number(self.values().sum())}: exactly the gap in {self.quantity}"
         how = (
             "Every coalition was evaluated" if result.exact else f"They took {result.model_rows:,} model rows"
         )

@@ -12,6 +12,7 @@ from ....datasets.mnist_drawing import SIDE, Stroke, draw_digit, parse_strokes
 from ....explainers.arrays import Floats
 from ....explainers.cached import cached_property
 from ....explainers.images import ImageBox, Segments
+from ....explainers.images.fills import Fills
 from ....explainers.images.layout import Pixels
 from ....explainers.progress import report
 from ...figures.image_paint import Painter
@@ -61,7 +62,7 @@ class ImageSubject:
     @cached_property
     def original(self) -> Pixels:
         """What lies under the strokes."""
-        return self.box.fill("black") if self.number == BLANK else self.box.reference[self.number]
+        return self.box.black if self.number == BLANK else self.box.reference[self.number]
 
     @cached_property
     def image(self) -> Pixels:
@@ -74,6 +75,10 @@ class ImageSubject:
     @property
     def is_blank(self) -> bool:
         return bool(np.ptp(self.image.astype(float)) == 0)
+
+    @cached_property
+    def fills(self) -> Fills:
+        return Fills(self.scenario.probabilities, self.image.ravel())
 
     @cached_property
     def segments(self) -> Segments:
