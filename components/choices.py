@@ -17,10 +17,13 @@ from .subject import (
     SEED,
     Subject,
     has_blanks,
+    link_form,
     read_choice,
     read_offers,
     read_subject,
     split_name,
+    typed_value,
+    value_rules,
 )
 from .view import View
 from .widgets import action, attributes, card, class_name, fold, note, term
@@ -58,19 +61,20 @@ def choose(view: View) -> Subject:
     view.flush()
     subject = read_subject(view.query)
     view.pin(ROW, subject.row)
+    # Before the model is asked, so that a value which it refuses can be typed over.
+    view.base(
+        POINT, {subject.box.features[index].name: link_value(subject, index) for index, _ in subject.edits}
+    )
     view.slot("score", _score(subject))
     view.slot("point-choice", _point_choice(subject))
     view.slot("point-editor", *_editor(subject))
     view.slot("answer", *_answer(subject))
-    view.base(
-        POINT, {subject.box.features[index].name: link_value(subject, index) for index, _ in subject.edits}
-    )
     view.flush()
     return subject
 
 
 def seed_control(subject: Subject) -> Any:
-    return controls.number(SEED, term("Seed"), subject.seed, min=0, allowDecimal=False)
+    return controls.number(SEED, term("Seed"), subject.seed)
 
 
 def _score(subject: Subject) -> Any:
@@ -79,7 +83,9 @@ def _score(subject: Subject) -> Any:
         if len(chosen.note) > LONGEST_NOTE:
             return fold("Notes on this model", note(chosen.note))
         return note(chosen.note) if chosen.note and chosen.model_key == OWN_MODEL else None
-    score = f"{chosen.score:.1%}" if chosen.dataset.task == "classification" else f"{chosen.score:.2f}"
+    score = f"{chosen.score:.1%}"
+    if chosen.dataset.task == "regression":
+        score = format_number(chosen.score, 3, scale=1)
     return note(term("Held-out"), f" {chosen.score_name} {score}", f". {chosen.note}" if chosen.note else "")
 
 
@@ -114,9 +120,7 @@ def _shortcut(subject: Subject, label: str, candidates: Any, tip: str) -> html.B
 
 
 def link_value(subject: Subject, index: int) -> Any:
-    feature = subject.box.features[index]
-    value = feature.value(subject.point[index])
-    return str(value) if feature.is_categorical and value is not None else value
+    return link_form(subject.box.features[index], subject.point[index])
 
 
 def _editor(subject: Subject) -> Sequence[Any]:
@@ -131,8 +135,12 @@ def _editor(subject: Subject) -> Sequence[Any]:
                 controls.select(POINT, feature.name, value, options, feature.name, size="xs", **blank)
             )
         else:
-            props = {"placeholder": "missing", "allowDecimal": feature.kind == "numeric"}
-            fields.append(controls.number(POINT, feature.name, value, feature.name, **props))
+            rules = value_rules(subject.scenario, index)
+            value = typed_value(feature, subject.point[index])
+            missing = "missing" if has_blanks(subject.scenario, index) else None
+            fields.append(
+                controls.number(POINT, feature.name, value, feature.name, placeholder=missing, **rules)
+            )
     if len(subject.box.features) > MOST_EDITABLE:
         fields.append(note("To change a later feature, put it on an axis and drag the point."))
     return fields
@@ -145,12 +153,14 @@ def _answer(subject: Subject) -> Sequence[Any]:
     )
     answer: list[Any]
     if target.label is None:
-        answer = [format_number(target.value)]
-        remark = None if truth is None else note(f"The true value is {format_number(float(truth))}.")
+        spread = float(np.nanstd(subject.scenario.answers))
+        answer = [format_number(target.value, 3, scale=spread)]
+        remark = None
+        if truth is not None:
+            remark = note(f"The true value is {format_number(float(truth), 3, scale=spread)}.")
     else:
-        sure = {"probability": f"{target.value:.0%}", "score": f"score {target.value:.3g}"}.get(
-            target.unit, ""
-        )
+        shown = {"probability": f"{target.value:.0%}", "score": f"score {format_number(target.value, 3)}"}
+        sure = shown.get(target.unit, "")
         answer = [class_name(target.index, target.label), html.Span(f" {sure}", className="confidence")]
         remark = None
         if truth is not None and 0 <= truth != target.index:

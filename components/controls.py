@@ -3,10 +3,12 @@
 With a `key`, a control sets that entry of a `mapping_param`. A `quiet` one leaves the results undimmed.
 """
 
+import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 import dash_mantine_components as dmc
+import orjson
 from dash import html
 
 from .query import Param
@@ -14,6 +16,26 @@ from .widgets import attributes
 
 #: Labels by value, or such mappings by group.
 Options = Mapping[str, str] | Mapping[str, Mapping[str, str]]
+
+
+class Rules(TypedDict, total=False):
+    """What a `number` accepts. A date's limits are ISO text."""
+
+    min: float | str
+    max: float | str
+    #: Limits that are themselves refused.
+    above: float | str
+    below: float | str
+    #: The only values allowed, in order.
+    levels: list[float | str]
+    #: The most digits after the point.
+    decimals: int
+    #: The reason for a limit, for the message.
+    why: str
+    whole: bool
+    date: bool
+    #: Whether it is shown with thousands separators.
+    grouped: bool
 
 
 def control_id(param: Param[Any], key: str = "", *, quiet: bool = False) -> dict[str, str]:
@@ -80,18 +102,36 @@ def slider(
     return field([label, html.Span(shown or f"{value:g}", className="field-value")], control)
 
 
-def number(param: Param[Any], label: Any, value: float | None, key: str = "", **props: Any) -> Any:
-    """Applies on Enter or on leaving the field. Left blank, it drops the param or sets its entry to null."""
-    shown = "" if value is None else value
-    return dmc.NumberInput(
-        id=control_id(param, key),
-        label=label,
-        value=shown,
-        debounce=True,
-        hideControls=True,
-        size="xs",
-        **props,
+def number(
+    param: Param[Any],
+    label: Any,
+    value: float | str | None,
+    key: str = "",
+    *,
+    name: str = "",
+    placeholder: str | None = None,
+    width: int | None = None,
+    **rules: Any,
+) -> html.Div:
+    """A typed number or date, which applies on Enter or on leaving the field. `fields.mjs` runs it.
+
+    Only one with a `placeholder` may be left blank, which drops the param or sets its entry to null. One with
+    no `label` needs a `name`. Text that breaks `rules`, which default to the param's limits, gets a message.
+    """
+    rules = {"whole": not rules.pop("allowDecimal")} | rules if "allowDecimal" in rules else rules
+    name, width = rules.pop("aria-label", name), rules.pop("w", width)
+    rules["grouped"] = rules.pop("thousandSeparator", None) or rules.get("grouped")
+    rules["decimals"] = rules.pop("decimalScale", None) or rules.get("decimals")
+    if param.limits:
+        low, high = param.limits
+        rules = {"min": low, "max": high, "whole": isinstance(low, int)} | rules
+    spec = {"param": param.name, "key": key, "name": name or _words(label), "blank": placeholder, **rules}
+    shown = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    holder = html.Div(
+        id={"field": param.name, "key": key}, **attributes(data_field=json.dumps(spec), data_value=shown)
     )
+    heading = [] if label is None else [html.Div(label, className="label")]
+    return html.Div([*heading, holder], className="number", style={"width": width} if width else None)
 
 
 def field(label: Any, *children: Any) -> html.Div:

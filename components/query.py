@@ -24,6 +24,8 @@ class Param(Generic[T]):
     #: Raises ValueError with what the value must be, such as "must be a number from 0 to 1".
     parse: Callable[[str], T]
     scope: Scope = "session"
+    #: For a number, the least and the most that it may be. They are ints if it must be whole.
+    limits: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         SCOPES[self.name] = self.scope
@@ -59,9 +61,13 @@ class Query:
         self.values = {name: text for name, text in self.values.items() if SCOPES[name] not in scopes}
 
     def reject(self, param: Param[Any], reason: str) -> None:
-        text = self.values.get(param.name, "")
-        shown = text if len(text) <= 40 else text[:40] + "…"
-        self.complain(f"The link's {param.name} “{shown}” was ignored: it {reason.rstrip('.')}.")
+        """`reason` follows "it". Of a JSON object it names the entry, and the others should still count."""
+        text, reason = self.values.get(param.name, ""), reason.rstrip(".")
+        if text.lstrip().startswith(("{", "[")):
+            self.complain(f"The link's {param.name} {reason}. That part of the link was ignored.")
+        else:
+            shown = text if len(text) <= 40 else text[:40] + "…"
+            self.complain(f"The link's {param.name} “{shown}” was ignored: it {reason}.")
 
     def complain(self, problem: str) -> None:
         if problem not in self.problems:
@@ -74,11 +80,11 @@ def text_param(name: str, scope: Scope = "session") -> Param[str]:
 
 
 def number_param(name: str, low: float, high: float, scope: Scope = "session") -> Param[float]:
-    return Param(name, lambda text: _bounded(float, text, low, high), scope)
+    return Param(name, lambda text: _bounded(float, text, low, high), scope, (float(low), float(high)))
 
 
 def whole_param(name: str, low: int, high: int, scope: Scope = "session") -> Param[int]:
-    return Param(name, lambda text: int(_bounded(int, text, low, high)), scope)
+    return Param(name, lambda text: int(_bounded(int, text, low, high)), scope, (low, high))
 
 
 def mapping_param(name: str, scope: Scope) -> Param[dict[str, Any]]:

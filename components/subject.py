@@ -1,6 +1,7 @@
 """What is being explained: the dataset, model and point that every page shares."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +13,11 @@ from ..datasets.scenario import Scenario
 from ..explainers.arrays import Floats
 from ..explainers.blackbox import BlackBox, Target
 from ..explainers.cached import cached_property
+from ..explainers.domain import Domain
+from ..explainers.errors import InputError
 from ..explainers.features import Feature
+from ..explainers.formatting import format_number
+from .controls import Rules
 from .own.offers import OWN, Offer, offers
 from .own.recipe import UPLOAD_PREFIX
 from .own.uploads import GONE
@@ -28,6 +33,9 @@ SEED = whole_param("seed", 0, 2**32 - 1)
 DEFAULT_DATASET = "moons"
 #: Trees work in float32, and a polynomial of anything larger overflows it.
 LARGEST_VALUE = 1e15
+#: What pandas' dates in nanoseconds can hold, as text and as codes.
+DATES = ("1678-01-01", "2262-01-01")
+DAYS = np.array(DATES, dtype="M8[D]").astype(float)
 
 
 @dataclass(frozen=True)
@@ -89,8 +97,7 @@ def read_subject(query: Query) -> Subject:
             code = _code(chosen.box.features[index], value, has_blanks(chosen, index))
         except ValueError as error:
             query.reject(POINT, str(error))
-            point, edits = chosen.codes[row].copy(), {}
-            break
+            continue
         if not np.array_equal(code, point[index], equal_nan=True):
             point[index], edits[index] = code, None if math.isnan(code) else code
     return Subject(chosen, row, tuple(sorted(edits.items())), query.read(SEED, 0), point)
@@ -107,6 +114,50 @@ def has_blanks(chosen: Scenario, index: int) -> bool:
     return bool(np.isnan(chosen.codes[:, index]).any())
 
 
+def link_form(feature: Feature, code: float) -> Any:
+    """A value as a link holds it. A moment keeps its time zone, in which an hour may come twice."""
+    value = feature.value(code)
+    if value is None or not (feature.is_categorical or feature.is_date):
+        return value
+    return value.isoformat() if feature.timezone and feature.kind == "numeric" else feature.text(code)
+
+
+def read_ordered(feature: Feature, value: Any) -> float:
+    """The code of a link's number or date. A date may be given by its code."""
+    if not feature.is_date:
+        if isinstance(value, int | float) and abs(value) <= LARGEST_VALUE:
+            return float(value)
+        raise ValueError(f"must give {feature.name} a number within ±{format_number(LARGEST_VALUE)}")
+    with suppress(InputError):
+        code = feature.code(value) if isinstance(value, str) else value
+        if isinstance(code, int | float) and DAYS[0] <= code <= DAYS[1]:
+            return float(code)
+    raise ValueError(f"must give {feature.name} a date from {DATES[0]} to {DATES[1]}")
+
+
+def value_rules(chosen: Scenario, index: int) -> Rules:
+    """What may be typed as a point's value: what its column can hold, going by every row, held out or not."""
+    feature = chosen.box.features[index]
+    whole = feature.kind == "integer"
+
+    def find() -> Rules:
+        domain = Domain.of(chosen.codes[:, index], whole)
+        low, high = (typed_value(feature, end) for end in (domain.low, domain.high))
+        rules: Rules = {"min": low, "max": high, "whole": whole, "date": feature.is_date}
+        if domain.levels is None:
+            return rules | {"why": "the data goes no further"}
+        levels = [typed_value(feature, level) for level in domain.levels]
+        return rules | {"levels": levels, "why": "the data has no other value there"}
+
+    found: Rules = chosen.box.memo(("typing", index), find)
+    return found
+
+
+def typed_value(feature: Feature, code: float) -> Any:
+    """A value as its field shows it."""
+    return feature.text(code) if feature.is_date and not math.isnan(code) else feature.value(code)
+
+
 def _code(feature: Feature, value: Any, may_be_blank: bool) -> float:
     if value is None:
         if not may_be_blank:
@@ -117,8 +168,7 @@ def _code(feature: Feature, value: Any, may_be_blank: bool) -> float:
         if str(value) not in labels:
             raise ValueError(f"gives {feature.name} a category that it does not have")
         return labels.index(str(value))
-    if not isinstance(value, int | float) or not abs(value) <= LARGEST_VALUE:
-        raise ValueError(f"must give {feature.name} a number within ±{LARGEST_VALUE:g}")
-    if feature.kind == "integer" and value != int(value):
-        raise ValueError(f"must give {feature.name} a whole number")
-    return float(value)
+    code = read_ordered(feature, value)
+    if feature.kind == "integer" and code != int(code):
+        raise ValueError(f"must give {feature.name} a whole {'day' if feature.is_date else 'number'}")
+    return code

@@ -124,6 +124,16 @@ class Tab:
             self.page.get_by_role("textbox", name=label, exact=True).click()
             self.page.get_by_role("option", name=option, exact=True).click()
 
+    def field(self, name):
+        return self.page.get_by_role("textbox", name=name, exact=True)
+
+    def type(self, name, keys, delay=0):
+        """Click a field and type over its text. "\\t" is Tab and "\\n" is Enter."""
+        self.field(name).click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        for key in keys:
+            self.page.keyboard.press({"\t": "Tab", "\b": "Backspace"}.get(key, key), delay=delay)
+
     def centre(self, element_id):
         box = self.page.locator(f"#{element_id}").bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -1,9 +1,10 @@
 // Buttons and links say what they do in their attributes; one listener serves them all.
 import { recordNow } from "./address.mjs";
+import { act } from "./actions.mjs";
 import { playerButtons, rememberNow } from "./player.mjs";
 import { presenterButtons } from "./presenter.mjs";
 import { cancel, request } from "./session.mjs";
-import { change, goTo, search, withMode } from "./url.mjs";
+import { goTo, search, withMode } from "./url.mjs";
 
 async function copyLink(button) {
   rememberNow();
@@ -20,11 +21,17 @@ async function copyLink(button) {
 
 const buttons = { ...playerButtons, ...presenterButtons, cancel, retry: () => request(), "copy-link": copyLink };
 
+/** The query that a link to a page carries: all of it, or the params that its `data-only` names. */
+function carried({ dataset: { only } }) {
+  if (only === undefined) return search();
+  return withMode([...new URLSearchParams(search())].filter(([name]) => only.split(" ").includes(name)));
+}
+
 // A link that is opened in a new tab, or copied, must carry the state too.
 for (const name of ["pointerover", "focusin"]) {
   document.addEventListener(name, ({ target }) => {
     const link = target.closest?.("a[data-page]");
-    if (link) link.search = search();
+    if (link) link.search = carried(link);
   });
 }
 
@@ -34,13 +41,13 @@ document.addEventListener("click", (event) => {
   const { set, open, page, go } = target.dataset;
   if (set) {
     if (target.closest("[role=dialog]")) dash_clientside.set_props("row-table", { opened: false });
-    change(JSON.parse(set));
+    act(set);
   } else if (open) {
     dash_clientside.set_props(open, { opened: true });
     dash_clientside.set_props(`${open}-query`, { data: { search: search(), at: Date.now() } });
   } else if (page || go) {
     if (event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
-    goTo(target.pathname, go ? withMode(target.search) : search());
+    goTo(target.pathname, go ? withMode(target.search) : carried(target));
   } else buttons[target.id]?.(target);
 });

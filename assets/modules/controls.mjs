@@ -1,11 +1,16 @@
 // Puts the view's Dash components into their slots, and turns a change to a control into a new URL.
 import { byId } from "./dom.mjs";
-import { emit } from "./events.mjs";
+import { emit, on } from "./events.mjs";
+import { attachFields, forgetTyping, setField } from "./fields.mjs";
+import { keepingFocus, noteFocus } from "./focus.mjs";
+import { heldOn } from "./gesture.mjs";
 import { pieces } from "./pieces.mjs";
-import { change, entries } from "./url.mjs";
+import { changeEntry } from "./url.mjs";
 
 const SETTLE_MS = 250;
 const FOLLOW_MS = 120;
+// Dash takes a moment to say that a press has changed a control.
+const REPORT_MS = 100;
 
 // What each control last held, so that a value that the server set is not taken for the user's.
 const held = new Map();
@@ -14,23 +19,26 @@ const filled = new Map();
 let settleTimer = null;
 let followTimer = null;
 let settling = null;
+let isPostponed = false;
 
 const nameOf = (id) => JSON.stringify([id.param, id.key]);
 const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 const isComponent = (node) => node?.namespace !== undefined;
 
-function* controlsIn(node) {
-  if (Array.isArray(node)) for (const child of node) yield* controlsIn(child);
+/** The props of every component in a tree. */
+export function* propsIn(node) {
+  if (Array.isArray(node)) for (const child of node) yield* propsIn(child);
   else if (isComponent(node)) {
-    if (node.props.id?.param) yield node.props;
-    yield* controlsIn(node.props.children);
+    yield node.props;
+    yield* propsIn(node.props.children);
   }
 }
 
 /** Dash names an element with a dictionary id by its JSON with sorted keys. */
-const elementOf = (id) => byId(JSON.stringify(id, Object.keys(id).sort()));
+const domId = (id) => JSON.stringify(id, Object.keys(id).sort());
+const elementOf = (id) => byId(domId(id));
 const withoutValues = (tree) =>
-  JSON.stringify(tree, (_, node) => (node?.id?.param ? { ...node, value: null } : node));
+  JSON.stringify(tree, (key, node) => (key === "data-value" ? null : node?.id?.param ? { ...node, value: null } : node));
 
 /** React removes elements in its own time, so one may still be on the page when Dash has dropped it. */
 function isInLayout(id) {
@@ -42,52 +50,50 @@ function isInLayout(id) {
   }
 }
 
-export function fillSlots() {
+const slotElements = () => [...filled.values()].map(({ target }) => target);
+
+/** `isWhole` says that every slot is of the present URL. Until then, one that has not changed may be of the last. */
+export function fillSlots(isWhole = document.body.dataset.state === "ready") {
   // Another page may have an element of the same id, which is no slot there.
   for (const [id, { target }] of filled) if (!target.isConnected) filled.delete(id);
-  const focused = focusPath();
-  let rebuilt = false;
+  noteFocus(slotElements());
   for (const id of new Set([...filled.keys(), ...pieces.slot.keys()])) {
     const [target, tree, before] = [byId(id), pieces.slot.get(id) ?? [], filled.get(id)];
     // Controls are slow to build and update, so those in a closed fold wait until it opens.
     if (!target || target.closest("details:not([open])") || !isInLayout(id)) continue;
-    const controls = [...controlsIn(tree)];
+    if (!isWhole && before?.tree === tree) continue;
+    const all = [...propsIn(tree)];
+    const controls = all.filter((props) => props.id?.param);
     // Rebuilding would end a drag of the slider that is still settling.
     if (settling && controls.some((control) => nameOf(control.id) === settling)) continue;
+    // Nor may what is being pressed give way to something else.
+    if (before && heldOn() instanceof Node && target.contains(heldOn())) {
+      isPostponed = true;
+      continue;
+    }
     const shape = before?.tree === tree ? before.shape : withoutValues(tree);
     const rebuild = before?.target !== target || before.shape !== shape;
     filled.set(id, { target, tree, shape });
+    for (const props of all) if (props.id?.field) setField(domId(props.id), JSON.parse(props["data-value"]));
     for (const { id: control, value } of controls) {
       const differs = !same(held.get(nameOf(control)), value);
       held.set(nameOf(control), value);
       if (differs && !rebuild && isInLayout(control)) dash_clientside.set_props(control, { value: value ?? null });
     }
     if (rebuild) dash_clientside.set_props(id, { children: structuredClone(tree) });
-    rebuilt ||= rebuild;
   }
-  if (rebuilt && focused) lostFocus = focused;
 }
 
 addEventListener("toggle", ({ target }) => target.open && fillSlots(), { capture: true });
-
-const FOCUSABLE = "button, input, a, summary, [tabindex]:not([data-scroller])";
-
-/** Where the focus is, as a slot and a position in it, to find again once the slot is rebuilt. */
-function focusPath() {
-  for (const { target } of filled.values()) {
-    const index = [...target.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
-    if (index >= 0) return { target, index };
-  }
-}
-
-// React rebuilds a slot in its own time, so the focus is put back whenever it turns out to have fallen.
-let lostFocus = null;
-new MutationObserver(() => {
-  if (!lostFocus || document.activeElement !== document.body) return;
-  const stops = [...lostFocus.target.querySelectorAll(FOCUSABLE)];
-  (stops[lostFocus.index] ?? stops.at(-1))?.focus({ preventScroll: true });
-}).observe(document.body, { childList: true, subtree: true });
-for (const name of ["focusin", "pointerdown"]) addEventListener(name, () => (lostFocus = null), { capture: true });
+addEventListener("focusin", () => noteFocus(slotElements()));
+on("leaving", forgetTyping);
+on("rest", () => {
+  // A view that is on its way fills them anyway.
+  if (isPostponed) setTimeout(() => document.body.dataset.state === "ready" && fillSlots(), REPORT_MS);
+  isPostponed = false;
+});
+// React rebuilds a slot in its own time.
+new MutationObserver(() => keepingFocus(attachFields)).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-field"] });
 
 /**
  * Move a control from a tool, without that counting as the user's change. It follows once the drag rests,
@@ -109,24 +115,20 @@ export function controlled(inputs) {
   for (const { id, value } of inputs) {
     if (!held.has(nameOf(id)) || same(held.get(nameOf(id)), value)) continue;
     held.set(nameOf(id), value);
-    const given = value === "" ? null : (value ?? null);
+    // A tool may say what the link should hold in its place.
+    const control = { ...id, value: value === "" ? null : (value ?? null) };
     const commit = () => {
       settling = null;
-      change({ [id.param]: id.key ? { ...entries(id.param), [id.key]: given } : given }, { quiet: !!id.mode });
+      changeEntry(id.param, id.key, control.value, { quiet: !!id.mode });
     };
     if (id.mode !== "live") {
       commit();
       continue;
     }
-    emit("control", { ...id, value });
+    emit("control", control);
     settling = nameOf(id);
     clearTimeout(settleTimer);
-    const settle = () => (pointerIsDown ? (settleTimer = setTimeout(settle, 50)) : commit());
+    const settle = () => (heldOn() ? (settleTimer = setTimeout(settle, 50)) : commit());
     settleTimer = setTimeout(settle, SETTLE_MS);
   }
-}
-
-let pointerIsDown = false;
-for (const name of ["pointerdown", "pointerup", "pointercancel"]) {
-  addEventListener(name, () => (pointerIsDown = name === "pointerdown"), { capture: true });
 }

@@ -24,7 +24,8 @@ export const wasDrag = () => press?.travelled ?? false;
 
 /**
  * `move(x, y)` gets data coordinates, and `end()` follows the last move. `stride` is the least that an arrow
- * key moves along [x, y], and `outdates` dims the results all through the drag. Returns the function that undoes this.
+ * key moves along [x, y], or a function of its direction (±1) that gives them. `outdates` dims the results all
+ * through the drag. Returns the function that undoes this.
  */
 export function onDrag(id, behaviour) {
   behaviours.set(id, behaviour);
@@ -120,8 +121,10 @@ function build(overlay, id, measure) {
     event.stopPropagation();
     const [area, { x, y }] = [measure(), mark(id)];
     const share = KEY_SHARE * (event.shiftKey ? 5 : 1);
+    const { stride } = behaviours.get(id) ?? {};
+    const least = typeof stride === "function" ? stride(ARROWS[event.key][0] + ARROWS[event.key][1]) : stride;
     const [across, up] = [area.x1 - area.x0, area.y1 - area.y0].map(
-      (span, axis) => ARROWS[event.key][axis] * Math.max(share * span, behaviours.get(id)?.stride?.[axis] ?? 0),
+      (span, axis) => ARROWS[event.key][axis] * Math.max(share * span, least?.[axis] ?? 0),
     );
     move(id, ...inside(area, x + across, y + up));
     clearTimeout(keyTimer);

@@ -1,8 +1,8 @@
 // Plays the view's story. The whole trace is here already, so playing asks the server for nothing.
-import { byId, clamp, element, outdated } from "./dom.mjs";
+import { byId, clamp, element, fillText, outdated } from "./dom.mjs";
 import { emit, on } from "./events.mjs";
 import { pieces } from "./pieces.mjs";
-import { clearLive, showFrame } from "./scene.mjs";
+import { clearLive, contents, showFrame } from "./scene.mjs";
 import { rememberedStep, rememberStep } from "./url.mjs";
 
 const SPEEDS = [1, 2, 4, 0.5];
@@ -99,6 +99,9 @@ export function drawPlayer() {
     code.replaceChildren();
     story?.pseudocode.forEach((line, index) => (element("li", index === frame.line ? "lit" : "", code).textContent = line));
   }
+  // A tool may replace the caption, as any other text.
+  const [caption, words] = [byId("step-caption"), contents("text")["step-caption"] ?? frame?.caption ?? ""];
+  if (caption && outdated(caption, words)) fillText(caption, words);
   const track = byId("scrubber");
   if (!track || !outdated(track, story, step, speed, animation === null)) return;
   const range = track.firstChild ?? element("input", "", track);
@@ -108,7 +111,6 @@ export function drawPlayer() {
   byId("play").textContent = animation === null ? "Play" : "Pause";
   byId("speed").textContent = `${speed}×`;
   byId("step-label").textContent = frame ? frame.label || `step ${step + 1} of ${lastStep() + 1}` : "";
-  byId("step-caption").textContent = frame?.caption ?? "";
 }
 
 // A drag changes the result, so it starts from the result.

@@ -2,7 +2,7 @@
 import { fillSlots } from "./controls.mjs";
 import { byId } from "./dom.mjs";
 import { emit, on } from "./events.mjs";
-import { loadPlotly } from "./figures.mjs";
+import { isRefusal, loadPlotly } from "./figures.mjs";
 import { isDragging } from "./handles.mjs";
 import { paintSoon } from "./paint.mjs";
 import { accept, clear, heldDigests, pieces } from "./pieces.mjs";
@@ -38,9 +38,13 @@ function say(text, done = null) {
 async function poll() {
   const mine = ++ticket;
   const response = await post({ path: page.path, search: asked, have: heldDigests() }, AbortSignal.timeout(SILENCE_MS))
-    .then((answer) => (answer.ok ? answer.json() : null))
+    .then((answer) => (answer.ok ? answer.json() : isRefusal(answer) ? { refusal: answer.status } : null))
     .catch(() => null);
   if (mine !== ticket) return;
+  if (response?.refusal) {
+    stopWaiting("stopped");
+    return say(`The server refused this view (error ${response.refusal}).`);
+  }
   if (response) return show(response, mine);
   say("The server is not answering. Still trying…");
   retryTimer = setTimeout(poll, RETRY_MS);
@@ -92,7 +96,7 @@ export function opened(details) {
 async function show(response, mine) {
   const whole = response.state === "done";
   accept(response, whole);
-  fillSlots();
+  fillSlots(whole);
   if (response.state === "working") {
     say(`${response.doing}…`, response.done);
     if ("flag:fresh" in response.digests) setState("quiet");

@@ -42,7 +42,7 @@ export function change(changes, { replace = false, quiet = false, gentle = false
     else if (pieces.base.has(name)) pieces.base.set(name, value);
   }
   record(queryOf(params), { replace });
-  emit("url", { quiet, gentle });
+  emit("url", { quiet, gentle, changed: Object.keys(changes) });
 }
 
 /** The present entries of a param that holds a JSON object. */
@@ -54,6 +54,9 @@ export function entries(name) {
     return {};
   }
 }
+
+/** Set one entry of a param that holds a JSON object or, with no `key`, the param itself. */
+export const changeEntry = (name, key, value, options) => change({ [name]: key ? { ...entries(name), [key]: value } : value }, options);
 
 export function rememberStep(step) {
   const params = new URLSearchParams(search());

@@ -18,7 +18,11 @@ def painting(*points):
 
 def fields(pieces):
     """The point editor's control for each feature."""
-    return {each["props"]["label"]: each["type"] for each in json.loads(pieces["slot:point-editor"])}
+    controls = [(each["props"], each["type"]) for each in json.loads(pieces["slot:point-editor"])]
+    return {
+        props.get("label") or props["children"][0]["props"]["children"]: props.get("className", kind)
+        for props, kind in controls
+    }
 
 
 def test_the_defaults_learn_the_rule_and_say_what_is_left_out(ann, loans):
@@ -41,9 +45,9 @@ def test_choices_reach_the_model_and_an_earlier_link_keeps_its_meaning(ann, loan
         plan={"target": "zanzibar salary", "model": "linear"},
     )
     assert second["model"] == "linear"
-    assert fields(ann.view("/lime", **second)) == {"id": "NumberInput", "branch": "Select"}
+    assert fields(ann.view("/lime", **second)) == {"id": "number", "branch": "Select"}
     assert "R²" in ann.view("/lime", **second)["slot:score"]
-    assert fields(ann.view("/lime", **first)) == {"branch": "NumberInput", "zanzibar salary": "NumberInput"}
+    assert fields(ann.view("/lime", **first)) == {"branch": "number", "zanzibar salary": "number"}
 
 
 def test_a_later_visit_opens_on_the_choices_last_trained(ann, loans):

@@ -1,6 +1,7 @@
 // Links the precision–coverage chart to the stage: hover on a dot to see its box, click to take it.
 import { byId } from "../dom.mjs";
 import { on } from "../events.mjs";
+import { linkValue } from "../numbers.mjs";
 import { mark, setLive } from "../scene.mjs";
 import { dotAt } from "../surface.mjs";
 import { hideTip, showTip } from "../tooltip.mjs";
@@ -12,10 +13,10 @@ import { shape } from "./box-shape.mjs";
 const SINGLE_ERROR = 2 ** -24;
 
 /** The rule of one dot: from a list of them, or from the levels of a cloud's walls. */
-function ruleAt({ rules, base, walls }, index) {
+function ruleAt({ rules, base, walls }, index, axes) {
   if (rules) return rules[index];
   const entries = walls.map(({ name, lows, highs, sets, down, up }) => {
-    const bounds = [lows[down[index]], highs[up[index]]];
+    const bounds = [lows[down[index]], highs[up[index]]].map((bound) => linkValue(axes.find((axis) => axis.name === name) ?? {}, bound));
     return sets ? sets[up[index]] : bounds.some((bound) => bound !== null) && { [name]: bounds };
   });
   return Object.assign({}, base, ...entries);
@@ -26,7 +27,7 @@ export default function start({ surface: chart, picks, axes }) {
   function pickAt(event) {
     for (const [name, rules] of picks) {
       const index = dotAt(name, event);
-      if (index >= 0) return { rule: ruleAt(rules, index), x: mark(name).x[index], y: mark(name).y[index] };
+      if (index >= 0) return { rule: ruleAt(rules, index, axes), x: mark(name).x[index], y: mark(name).y[index] };
     }
     return null;
   }

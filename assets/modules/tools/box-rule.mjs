@@ -1,10 +1,31 @@
 // A rule as the URL has it (components/pages/anchors/link.py): which rows meet it, and how it reads.
+import { codeOf, shortDate } from "../numbers.mjs";
+
 export const OR_MISSING = " or missing";
+const TYPED_ENDS = [" >", " ≤"];
 
 export const featuresOf = (rule) =>
   Object.keys(rule).filter((key) => !(key.endsWith(OR_MISSING) && key.slice(0, -OR_MISSING.length) in rule));
 export const takesBlanks = (rule, name) => !(name in rule) || name + OR_MISSING in rule;
-const isSet = (entry) => !entry.length || typeof entry[0] === "string";
+const isDateText = (bound) => /^\d{4}-\d\d-\d\d/.test(bound);
+
+/** Categories and dates are both text, which only their feature tells apart for certain. */
+function isSet(entry, feature) {
+  const isDates = feature ? feature.date : entry.length === 2 && entry.every((bound) => bound === null || isDateText(bound));
+  return !entry.length || (typeof entry[0] === "string" && !isDates);
+}
+
+/** A rule with the bounds that have been typed since, which are among the link's `entries`. */
+export function withTyped(rule, entries, features) {
+  for (const [name, feature] of Object.entries(features)) {
+    TYPED_ENDS.forEach((suffix, end) => {
+      if (!(name + suffix in entries) || name + suffix in features) return;
+      const bounds = rule[name]?.length ? rule[name] : [null, null];
+      rule = withEntry(rule, feature, bounds.with(end, entries[name + suffix]), takesBlanks(rule, name));
+    });
+  }
+  return rule;
+}
 
 /** The rule with a new entry for a feature, or with none if that entry would let everything in. */
 export function withEntry(rule, { name, blank }, entry, blanks) {
@@ -20,8 +41,8 @@ export function mask(rule, { size, columns }, features) {
   const inside = new Uint8Array(size).fill(1);
   for (const name of featuresOf(rule)) {
     const [entry, { origin, offsets }, blanks] = [rule[name], columns[name], takesBlanks(rule, name)];
-    const allowed = isSet(entry) && (features[name].labels ?? []).map((label) => entry.includes(label));
-    const [low, high] = [entry[0] ?? -Infinity, entry[1] ?? Infinity];
+    const allowed = isSet(entry, features[name]) && (features[name].labels ?? []).map((label) => entry.includes(label));
+    const [low, high] = [codeOf(entry[0]) ?? -Infinity, codeOf(entry[1]) ?? Infinity];
     for (let row = 0; row < size; row++) {
       const value = origin + offsets[row];
       const passes = Number.isNaN(value) ? blanks : allowed ? allowed[value] : low < value && value <= high;
@@ -47,16 +68,21 @@ export function percent(share) {
   return share > 0 && share < 0.001 ? "<0.1%" : `${Math.floor(1000 * share + 1e-9) / 10}%`;
 }
 
-export function conditions(rule) {
-  return featuresOf(rule).map((name) => {
-    const [entry, blanks] = [rule[name], takesBlanks(rule, name)];
-    if (isSet(entry)) {
-      const names = blanks ? [...entry, "missing"] : entry;
-      return `${name} is ${[names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(" or ")}`;
-    }
-    const [low, high] = entry;
-    if (low === null && high === null) return `${name} is not missing`;
-    const text = high === null ? `${name} > ${low}` : `${low === null ? "" : `${low} < `}${name} ≤ ${high}`;
-    return blanks ? text + OR_MISSING : text;
-  });
+const boundText = (bound) => (typeof bound === "string" ? shortDate(bound) : (bound?.toLocaleString("en-US", { maximumFractionDigits: 20 }) ?? null));
+
+function condition(name, entry, blanks, feature) {
+  if (isSet(entry, feature)) {
+    const names = blanks ? [...entry, "missing"] : entry;
+    return `${name} is ${[names.slice(0, -1).join(", "), names.at(-1)].filter(Boolean).join(" or ")}`;
+  }
+  const [low, high] = entry.map(boundText);
+  if (low === null && high === null) return `${name} is not missing`;
+  const text = high === null ? `${name} > ${low}` : `${low === null ? "" : `${low} < `}${name} ≤ ${high}`;
+  return blanks ? text + OR_MISSING : text;
+}
+
+/** As `Rule.texts` writes them. */
+export function conditions(rule, features = {}) {
+  const texts = featuresOf(rule).map((name) => condition(name, rule[name], takesBlanks(rule, name), features[name]));
+  return texts.map((text) => (texts.length > 1 && text.includes(" or ") ? `(${text})` : text));
 }

@@ -1,5 +1,6 @@
 // Where a rule lies on the stage (as components/figures/anchor_box.py has it), and what moving a wall does to it.
 import { clamp } from "../dom.mjs";
+import { codeOf, linkValue } from "../numbers.mjs";
 import { takesBlanks, withEntry } from "./box-rule.mjs";
 
 // A wall within this share of the axis from its end is no bound at all.
@@ -15,7 +16,7 @@ export function spans(rule, { name, labels, discrete, low, high, start, blank, p
   const found = blank !== null && takesBlanks(rule, name) ? [[low, start]] : [];
   const wall = (bound, open) => clamp(bound === null ? open : discrete ? Math.floor(bound) + 0.5 : bound, start, high);
   if (labels) labels.forEach((label, code) => lets(entry, label) && found.push([code - 0.5, code + 0.5]));
-  else if (entry?.length !== 0) found.push([wall(entry?.[0] ?? null, start), wall(entry?.[1] ?? null, high)]);
+  else if (entry?.length !== 0) found.push([wall(codeOf(entry?.[0] ?? null), start), wall(codeOf(entry?.[1] ?? null), high)]);
   const merged = [];
   for (const [from, to] of found) merged.push([merged.at(-1)?.[1] >= from ? merged.pop()[0] : from, to]);
   const holds = ([from, to]) => from <= point && point <= to;
@@ -31,10 +32,10 @@ export function shape(rule, axes, name) {
   return { [name]: { x0, x1, y0, y1 }, [`${name}-more`]: { x, y } };
 }
 
-/** Bounds that hold the point. */
-export function holding([low, high], { tightest }) {
-  if (!tightest) return [low, high];
-  return [low === null ? null : Math.min(low, tightest[0]), high === null ? null : Math.max(high, tightest[1])];
+/** Bounds that hold the point, from codes to what a link has. */
+export function holding([low, high], feature) {
+  const [under, over] = feature.tightest ?? [Infinity, -Infinity];
+  return [low === null ? null : Math.min(low, under), high === null ? null : Math.max(high, over)].map((bound) => linkValue(feature, bound));
 }
 
 /** The rule with one wall (`end` is 0 for the low one, 1 for the high) moved to `position` on an axis. */
@@ -56,5 +57,5 @@ export function pushed(rule, axis, end, position) {
   const before = bounds[1 - end];
   bounds[end] = atEdge ? null : Number((discrete ? Math.floor(position) : position).toFixed(digits));
   const blanks = !end && position < blank ? true : takesBlanks(rule, name) && (end || from >= start);
-  return withEntry(rule, axis, holding(bounds, axis).with(1 - end, before), blanks);
+  return withEntry(rule, axis, holding(bounds.map(codeOf), axis).with(1 - end, before), blanks);
 }

@@ -3,8 +3,8 @@ import { emit, on } from "../events.mjs";
 import { isDragging, onDrag } from "../handles.mjs";
 import { pieces } from "../pieces.mjs";
 import { mark, setLive } from "../scene.mjs";
-import { change } from "../url.mjs";
-import { conditions, count, mask, percent, takesBlanks, withEntry } from "./box-rule.mjs";
+import { change, entries } from "../url.mjs";
+import { conditions, count, mask, percent, takesBlanks, withEntry, withTyped } from "./box-rule.mjs";
 import { holding, pushed, shape } from "./box-shape.mjs";
 
 // These outlive a run of the tool, which starts again when a view arrives in mid-drag.
@@ -16,7 +16,7 @@ const grouped = (number) => number.toLocaleString("en-US");
 /** The scorecard's text, as `Board.readings` writes it. */
 function readings(rule, { features, samples, training, held_out: heldOut, things, conclusion }) {
   const [seen, rows, unseen] = [samples, training, heldOut].map((table) => table && count(rule, table, features));
-  const parts = conditions(rule);
+  const parts = conditions(rule, features);
   const said = parts.flatMap((part, at) => [[at ? " and " : "If ", "strong"], part]);
   const about = (table, share) => (table.thinned ? "≈" : "") + percent(share);
   const tally = seen.samples
@@ -36,7 +36,7 @@ function readings(rule, { features, samples, training, held_out: heldOut, things
 export default function start(config) {
   const { features, handles, shown, forced } = config;
   const axes = config.axes.map((axis) => ({ ...features[axis.name], ...axis }));
-  const current = () => draft ?? config.rule;
+  const current = () => withTyped(draft ?? config.rule, entries("rule"), features);
 
   function counted(rule, { x0, x1, y0, y1 }) {
     const { text, precision, coverage } = readings(rule, config);
@@ -87,21 +87,17 @@ export default function start(config) {
       change({ rule: current() }, { quiet: true });
     }
     // A key must take a wall over a whole number's cell, and over the lane for blanks.
-    const stride = ({ discrete, low, start }, position) => Math.max(+discrete, position <= start ? 0.6 * (start - low) : 0);
-    return onDrag(id, {
-      move,
-      end,
-      get stride() {
-        return [stride(axes[0], mark(id).x), stride(axes[1], mark(id).y)];
-      },
-    });
+    const over = ({ discrete, low, start }, position) => Math.max(+discrete, position <= start ? 0.6 * (start - low) : 0);
+    return onDrag(id, { move, end, stride: () => [over(axes[0], mark(id).x), over(axes[1], mark(id).y)] });
   }
 
-  function slide({ param, key, value }) {
+  function slide(control) {
+    const { param, key, value } = control;
     if (param !== "rule" || !(key in features)) return;
     emit("drag", key);
     const feature = features[key];
     const bounds = holding(value.map((bound, end) => (bound === feature.ends[end] ? null : bound)), feature);
+    if (feature.date) control.value = bounds;
     show(withEntry(current(), feature, bounds, key in config.rule && takesBlanks(config.rule, key)));
     document.body.classList.add("sliding");
   }

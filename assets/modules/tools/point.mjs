@@ -2,16 +2,26 @@
 import { clamp } from "../dom.mjs";
 import { emit } from "../events.mjs";
 import { onDrag } from "../handles.mjs";
+import { linkValue } from "../numbers.mjs";
 import { mark, setLive } from "../scene.mjs";
 import { change, entries } from "../url.mjs";
 
-/** The nearest place on an axis that a value can take, and that value. */
-export function snap({ discrete, labels, low, high, start, blank }, position) {
+/** The nearest value that a column can hold, and its place on the axis. */
+export function snap(axis, position) {
+  const { discrete, labels, low, high, start, blank, least, most, levels } = axis;
   if (blank !== null && position < start) return { position: blank, value: null };
   const digits = discrete ? 0 : clamp(3 - Math.floor(Math.log10(high - low)), 0, 100);
-  const grain = 10 ** -digits;
-  const inside = Number(clamp(position, start + grain / 1.99, high - grain / 1.99).toFixed(digits));
-  return { position: inside, value: labels ? labels[inside] : inside };
+  const nearer = (best, level) => (Math.abs(level - position) < Math.abs(best - position) ? level : best);
+  const code = levels ? levels.reduce(nearer) : clamp(Number(position.toFixed(digits)), least, most);
+  return { position: code, value: labels ? labels[code] : linkValue(axis, code) };
+}
+
+/** How far an arrow key must take a value to reach the next, along an axis and in a direction. */
+function strideOn({ discrete, blank, start, least, levels }, at, way) {
+  if (at === blank) return Math.max(least, start) - blank;
+  if (blank !== null && way < 0 && at <= least) return at - blank;
+  const next = way > 0 ? levels?.find((level) => level > at) : levels?.findLast((level) => level < at);
+  return next === undefined ? +discrete : Math.abs(next - at);
 }
 
 // These outlive a run of the tool, which starts again when a view arrives in mid-drag.
@@ -45,6 +55,6 @@ export default function start({ x: across, y: up, pins, follow }) {
     [moved, inHistory] = [{}, false];
   }
 
-  const stride = [across, up].map((axis) => Math.max(+axis.discrete, mark("point").x === axis.blank ? axis.start - axis.low : 0));
+  const stride = (way) => [strideOn(across, mark("point").x, way), strideOn(up, mark("point").y, way)];
   return [onDrag("point", { move, end, stride, outdates: !follow })];
 }

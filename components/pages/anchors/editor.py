@@ -9,7 +9,7 @@ from dash import html
 from ....explainers.anchors import Condition, Rule
 from ... import controls
 from ...controls import control_id
-from ...subject import Subject
+from ...subject import DATES, LARGEST_VALUE, Subject, typed_value
 from ...widgets import action, card, note
 from .link import ABOVE, ADD, AT_MOST, OR_MISSING, RULE, Range, entries_of, range_of
 
@@ -43,8 +43,12 @@ def _row(subject: Subject, rule: Rule, name: str) -> html.Div:
         identity = control_id(RULE, name + OR_MISSING, quiet=True)
         head.append(dmc.ChipGroup([chip], id=identity, value=["yes"] * condition.missing, multiple=True))
     if condition in rule.conditions:
-        head.append(action("Remove", {RULE.name: entries_of(rule.without(name))}, look="link"))
-    inputs = _categories(span, condition, value) if feature.is_categorical else _bounds(span, condition)
+        remove = action("Remove", {RULE.name: entries_of(rule.without(name))}, look="link")
+        setattr(remove, "aria-label", f"Remove the condition on {name}")
+        head.append(remove)
+    inputs = (
+        _categories(span, condition, value) if feature.is_categorical else _bounds(span, condition, value)
+    )
     return html.Div([html.Div(head, className="condition-head"), inputs], className="condition")
 
 
@@ -63,12 +67,29 @@ def _categories(span: Range, condition: Condition, value: float) -> Any:
     return html.Div(dmc.ChipGroup(chips, multiple=True, **bound), className="chips")
 
 
-def _bounds(span: Range, condition: Condition) -> html.Div:
-    name, (first, last) = condition.feature, span.ends
+def _bounds(span: Range, condition: Condition, value: float) -> html.Div:
+    name, feature, (first, last) = condition.feature, span.axis.feature, span.ends
 
-    def typed(suffix: str, bound: float, words: str) -> Any:
-        value = None if math.isinf(bound) else bound
-        return controls.number(RULE, None, value, name + suffix, placeholder="any", **controls.named(words))
+    def shown(code: float) -> Any:
+        return typed_value(feature, code) if math.isfinite(code) else None
+
+    # Each bound stays on its own side of the point or, if that is blank, of the other bound.
+    least, most = DATES if feature.is_date else (-LARGEST_VALUE, LARGEST_VALUE)
+    lower: controls.Rules = {"min": least, "max": most, "date": feature.is_date}
+    upper = lower.copy()
+    if not math.isnan(value):
+        lower.update({"below": shown(value), "why": "a rule holds its point"})
+        upper.update({"min": shown(value), "why": "a rule holds its point"})
+    else:
+        if math.isfinite(condition.high):
+            lower.update({"below": shown(condition.high), "why": "that is the upper bound"})
+        if math.isfinite(condition.low):
+            upper.update({"above": shown(condition.low), "why": "that is the lower bound"})
+
+    def typed(suffix: str, bound: float, words: str, rules: controls.Rules) -> Any:
+        return controls.number(
+            RULE, None, shown(bound), name + suffix, name=f"{name} {words}", placeholder="any", **rules
+        )
 
     slider = dmc.RangeSlider(
         id=control_id(RULE, name) | {"mode": "live"},
@@ -83,9 +104,8 @@ def _bounds(span: Range, condition: Condition) -> html.Div:
         thumbFromLabel=f"Lower bound of {name}",
         thumbToLabel=f"Upper bound of {name}",
         updatemode="drag",
+        # Its own label would give a date as a number of days.
+        **({"label": None} if feature.is_date else {}),
     )
-    low, high = (
-        typed(ABOVE, condition.low, f"{name} above"),
-        typed(AT_MOST, condition.high, f"{name} at most"),
-    )
-    return html.Div([low, slider, high], className="bounds")
+    low, high = typed(ABOVE, condition.low, "above", lower), typed(AT_MOST, condition.high, "at most", upper)
+    return html.Div([low, slider, high], className="bounds" + " dates" * feature.is_date)

@@ -2,7 +2,7 @@
 
 `{"age": [30, null], "sex": ["F"], "sex or missing": ["yes"]}`: a feature has its bounds or its categories,
 and an empty list lets no value in. A control may add a typed bound (`"age >": 35`, `"age ≤": 50`) or ask
-for a new condition (`"+": "height"`).
+for a new condition (`"+": "height"`). A date is ISO text.
 """
 
 import math
@@ -16,7 +16,7 @@ from ....explainers.anchors import Condition, Rule
 from ....explainers.features import Feature
 from ...axes import Axis
 from ...query import Query, mapping_param
-from ...subject import LARGEST_VALUE, Subject
+from ...subject import Subject, link_form, read_ordered
 
 RULE = mapping_param("rule", "point")
 
@@ -57,7 +57,8 @@ def entries_of(rule: Rule) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for each in rule.conditions:
         if each.categories is None:
-            entries[each.feature] = [None if math.isinf(end) else end for end in (each.low, each.high)]
+            feature = rule.schema.features[rule.schema.index(each.feature)] if rule.schema else None
+            entries[each.feature] = [_link_bound(feature, end) for end in (each.low, each.high)]
         else:
             entries[each.feature] = [str(category) for category in each.categories]
         if each.missing:
@@ -65,31 +66,36 @@ def entries_of(rule: Rule) -> dict[str, Any]:
     return entries
 
 
+def _link_bound(feature: Feature | None, bound: float) -> Any:
+    if math.isinf(bound):
+        return None
+    return link_form(feature, bound) if feature and feature.is_date else bound
+
+
 def read_rule(query: Query, subject: Subject) -> Rule | None:
-    """The rule in the URL, widened where it must be to hold the point; None if there is none."""
+    """The rule in the URL, widened where it must be to hold the point; None if there is none.
+
+    A condition that makes no sense is left out, and the others stay.
+    """
     entries = query.read(RULE, {})
     if RULE.name not in query.values or (not entries and query.values[RULE.name].strip() != "{}"):
         return None
-    try:
-        return _rule(entries, subject)
-    except ValueError as error:
-        query.reject(RULE, str(error))
-        return None
-
-
-def _rule(entries: dict[str, Any], subject: Subject) -> Rule:
     names = subject.box.schema.names
     owners = {name + suffix: name for suffix in (OR_MISSING, ABOVE, AT_MOST, "") for name in names}
     added = None if ADD in owners else entries.pop(ADD, None)
-    for key in [*entries, *[str(added)] * (added is not None)]:
-        if key not in owners:
-            raise ValueError(f"names “{key[:40]}”, which is not a feature of this dataset")
-    if added in names:
-        entries.setdefault(added, _first_entry(subject, added))
-    rule = Rule((), subject.box.schema)
-    for name in dict.fromkeys(owners[key] for key in entries):
-        rule = rule.where(_condition(entries, subject, name))
-    return rule
+    if added is not None and entries.get(str(added)) is None:
+        entries[str(added)] = _first_entry(subject, added) if added in names else []
+    rule, asked = Rule((), subject.box.schema), dict.fromkeys(owners.get(key, key) for key in entries)
+    faults = 0
+    for name in asked:
+        try:
+            if name not in owners:
+                raise ValueError(f"names “{name[:40]}”, which is not a feature of this dataset")
+            rule = rule.where(_condition(entries, subject, name))
+        except ValueError as error:
+            query.reject(RULE, str(error))
+            faults += 1
+    return None if 0 < faults == len(asked) else rule
 
 
 def _first_entry(subject: Subject, name: str) -> list[Any]:
@@ -143,7 +149,6 @@ def _bounds(entries: dict[str, Any], name: str, span: Range) -> tuple[float, flo
     bounds = []
     for bound, typed, end, side in zip(pair, (ABOVE, AT_MOST), span.ends, (-1, 1), strict=True):
         bound = entries.get(name + typed, bound)
-        if bound is not None and not (isinstance(bound, int | float) and abs(bound) <= LARGEST_VALUE):
-            raise ValueError(f"must give {name} bounds that are numbers within ±{LARGEST_VALUE:g}, or null")
-        bounds.append(side * math.inf if bound in (None, end) else float(bound))
+        code = end if bound is None else read_ordered(span.axis.feature, bound)
+        bounds.append(side * math.inf if code == end else code)
     return bounds[0], bounds[1]
