@@ -1,5 +1,6 @@
 """A feature laid along an axis. Categories sit at 0, 1, 2, …; blanks get a lane of their own at the start."""
 
+import datetime
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,6 +44,14 @@ def distinctly_shortened(texts: list[str], most: int) -> list[str]:
         for at in group:
             short[at] = "…" + shortened(texts[at][start:], most - 1)
     return short
+
+
+def _zone_name(zone: datetime.tzinfo | None) -> str | None:
+    """As a browser knows it: "Asia/Kolkata", or else its offset. zoneinfo has a `key`, and pytz a `zone`."""
+    if zone is None:
+        return None
+    offset = datetime.datetime(2000, 1, 1, tzinfo=zone).isoformat()[19:25]
+    return getattr(zone, "key", None) or getattr(zone, "zone", None) or offset
 
 
 @dataclass(frozen=True)
@@ -115,7 +124,7 @@ class Axis:
         levels = None if self.domain.levels is None else self.domain.levels.tolist()
         held = {"least": self.domain.low, "most": self.domain.high, "levels": levels}
         kind = {"discrete": self.is_discrete, "labels": labels, "date": self.feature.is_date}
-        return {"name": name, **kind, **ends, **held}
+        return {"name": name, **kind, **ends, **held, "zone": _zone_name(self.feature.timezone)}
 
     def ticks(self) -> dict[float, str]:
         if self.feature.is_categorical:

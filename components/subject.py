@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from ..datasets.scenario import Scenario
 from ..explainers.arrays import Floats
 from ..explainers.blackbox import BlackBox, Target
 from ..explainers.cached import cached_property
+from ..explainers.dates import date_text
 from ..explainers.domain import Domain
 from ..explainers.errors import InputError
 from ..explainers.features import Feature
@@ -115,11 +116,16 @@ def has_blanks(chosen: Scenario, index: int) -> bool:
 
 
 def link_form(feature: Feature, code: float) -> Any:
-    """A value as a link holds it. A moment keeps its time zone, in which an hour may come twice."""
+    """A value as a link holds it."""
     value = feature.value(code)
     if value is None or not (feature.is_categorical or feature.is_date):
         return value
-    return value.isoformat() if feature.timezone and feature.kind == "numeric" else feature.text(code)
+    return link_date(value) if feature.is_date else feature.text(code)
+
+
+def link_date(moment: pd.Timestamp) -> str:
+    """With its time zone, in which an hour may come twice."""
+    return moment.isoformat() if moment.tz else date_text(moment)
 
 
 def read_ordered(feature: Feature, value: Any) -> float:
@@ -149,8 +155,7 @@ def value_rules(chosen: Scenario, index: int) -> Rules:
         levels = [typed_value(feature, level) for level in domain.levels]
         return rules | {"levels": levels, "why": "the data has no other value there"}
 
-    found: Rules = chosen.box.memo(("typing", index), find)
-    return found
+    return cast(Rules, chosen.box.memo(("typing", index), find))
 
 
 def typed_value(feature: Feature, code: float) -> Any:

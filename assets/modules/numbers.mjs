@@ -29,18 +29,26 @@ export function readDate(text) {
 export const shortDate = (text) =>
   text.replace("T", " ").replace(/(Z|(?<=:\d\d|\.\d+)[+-]\d\d:\d\d)$/, "").replace(/(?<=:\d\d):00$/, "").replace(/ 00:00$/, "");
 
-/** A date's code, its days since 1970, from a link's text. A number is a code already. */
-export function codeOf(value) {
+/** A date's code, its days since 1970, from a link's text. Whole days go by the clock. A number is a code already. */
+export function codeOf(value, { discrete }) {
   if (typeof value !== "string") return value;
-  const time = Date.parse(value.replace(" ", "T").replace(/T[\d:.]+$/, "$&Z"));
+  const time = Date.parse((discrete ? shortDate(value) : value).replace(" ", "T").replace(/T[\d:.]+$/, "$&Z"));
   const days = Math.floor(time / DAY_MS);
   return days + (time - days * DAY_MS) / DAY_MS;
 }
 
+/** A time zone's offset at a moment, such as "+05:30". `zone` is its name, or an offset that never changes. */
+function offsetIn(zone, time) {
+  if (/^[+-]/.test(zone)) return zone;
+  return new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "longOffset" }).format(time).match(/[+-]\d\d:\d\d/)?.[0] ?? "+00:00";
+}
+
 /** A code as a link has it, on an axis of `Axis.for_browser`. */
-export function linkValue({ date, discrete }, code) {
+export function linkValue({ date, discrete, zone }, code) {
   if (!date || typeof code !== "number") return code;
   if (!Number.isFinite(code)) return null;
-  const text = new Date(Math.round(code * DAY_MS)).toISOString().replace(".000", "");
-  return discrete ? shortDate(text) : text;
+  const time = Math.round(code * DAY_MS);
+  const offset = zone && !discrete ? offsetIn(zone, time) : "";
+  const text = new Date(time - (offset && Date.parse(`1970-01-01T00:00${offset}`))).toISOString().replace(".000", "");
+  return offset ? text.replace("Z", offset) : shortDate(text);
 }

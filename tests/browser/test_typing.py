@@ -124,7 +124,7 @@ def test_a_bound_is_cleared_or_refused_without_harm_to_the_rule(tab):
     assert "below 18.5: a rule holds its point. It stays 17." in refusal(tab, "bill depth (mm) above")
     assert tab.text("rule-text") == before
     tab.type("bill depth (mm) above", "\b\t")
-    assert "Where bill depth (mm) ≤ 21 and body mass (g) > 3,000," in tab.settle().text("rule-text")
+    assert "Where bill depth (mm) ≤ 21 and body mass (g) > 3000," in tab.settle().text("rule-text")
 
 
 @pytest.fixture(scope="module")
@@ -181,8 +181,19 @@ def test_dates_are_dragged_and_bounded_as_dates(new_tab, loans_url):
     tab.release()
     bound = entries(tab, "rule")["opened"][1]
     assert "2023-03-15" < bound == tab.field("opened at most").input_value()
-    assert f"opened ≤ {bound}" in live == tab.text("rule-text")
+    assert f"opened ≤ {bound}" in live
+    assert f"opened ≤ {bound}" in tab.text("rule-text")
     x, y = tab.centre("point")
     tab.hold("point", 1360 - x, tab.on_stage(0, 41)[1] - y)
     tab.release()
     assert {"term": 36} | entries(tab, "point") == {"opened": "2023-10-27", "term": 36}
+
+
+def test_a_time_is_dragged_in_its_own_zone(new_tab, loans_url):
+    tab = new_tab(loans_url, timezone_id="America/Denver")
+    tab.open("/anchors?row=9&result=rule&search=greedy&x=seen&y=term&rule={}").hold("wall-east", -15, 0)
+    live = [tab.text(name) for name in ("rule-text", "tally", "coverage")]
+    tab.release()
+    assert entries(tab, "rule")["seen"][1].endswith("+05:30")
+    assert f"seen ≤ {tab.field('seen at most').input_value()}," in live[0]
+    assert [tab.text("tally"), tab.text("coverage")] == live[1:]

@@ -42,7 +42,7 @@ export function mask(rule, { size, columns }, features) {
   for (const name of featuresOf(rule)) {
     const [entry, { origin, offsets }, blanks] = [rule[name], columns[name], takesBlanks(rule, name)];
     const allowed = isSet(entry, features[name]) && (features[name].labels ?? []).map((label) => entry.includes(label));
-    const [low, high] = [codeOf(entry[0]) ?? -Infinity, codeOf(entry[1]) ?? Infinity];
+    const [low, high] = [-Infinity, Infinity].map((open, end) => codeOf(entry[end], features[name]) ?? open);
     for (let row = 0; row < size; row++) {
       const value = origin + offsets[row];
       const passes = Number.isNaN(value) ? blanks : allowed ? allowed[value] : low < value && value <= high;
@@ -68,7 +68,11 @@ export function percent(share) {
   return share > 0 && share < 0.001 ? "<0.1%" : `${Math.floor(1000 * share + 1e-9) / 10}%`;
 }
 
-const boundText = (bound) => (typeof bound === "string" ? shortDate(bound) : (bound?.toLocaleString("en-US", { maximumFractionDigits: 20 }) ?? null));
+function boundText(bound) {
+  if (typeof bound !== "number") return bound && shortDate(bound);
+  // Four digits may be a year.
+  return (bound + 0).toLocaleString("en-US", { maximumFractionDigits: 20, useGrouping: Math.abs(bound) >= 10000 });
+}
 
 function condition(name, entry, blanks, feature) {
   if (isSet(entry, feature)) {

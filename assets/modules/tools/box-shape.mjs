@@ -10,13 +10,14 @@ const isOpen = (entry) => !entry || entry[0] === null;
 const lets = (entry, label) => isOpen(entry) || entry.includes(label);
 
 /** The stretches of an axis that the rule lets in, the point's first. */
-export function spans(rule, { name, labels, discrete, low, high, start, blank, point }) {
+export function spans(rule, axis) {
+  const { name, labels, discrete, low, high, start, blank, point } = axis;
   if (name === null) return [[low, high]];
   const entry = rule[name];
   const found = blank !== null && takesBlanks(rule, name) ? [[low, start]] : [];
   const wall = (bound, open) => clamp(bound === null ? open : discrete ? Math.floor(bound) + 0.5 : bound, start, high);
   if (labels) labels.forEach((label, code) => lets(entry, label) && found.push([code - 0.5, code + 0.5]));
-  else if (entry?.length !== 0) found.push([wall(codeOf(entry?.[0] ?? null), start), wall(codeOf(entry?.[1] ?? null), high)]);
+  else if (entry?.length !== 0) found.push([wall(codeOf(entry?.[0] ?? null, axis), start), wall(codeOf(entry?.[1] ?? null, axis), high)]);
   const merged = [];
   for (const [from, to] of found) merged.push([merged.at(-1)?.[1] >= from ? merged.pop()[0] : from, to]);
   const holds = ([from, to]) => from <= point && point <= to;
@@ -57,5 +58,5 @@ export function pushed(rule, axis, end, position) {
   const before = bounds[1 - end];
   bounds[end] = atEdge ? null : Number((discrete ? Math.floor(position) : position).toFixed(digits));
   const blanks = !end && position < blank ? true : takesBlanks(rule, name) && (end || from >= start);
-  return withEntry(rule, axis, holding(bounds.map(codeOf), axis).with(1 - end, before), blanks);
+  return withEntry(rule, axis, holding(bounds.map((bound) => codeOf(bound, axis)), axis).with(1 - end, before), blanks);
 }

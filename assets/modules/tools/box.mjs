@@ -17,8 +17,10 @@ const grouped = (number) => number.toLocaleString("en-US");
 function readings(rule, { features, samples, training, held_out: heldOut, things, conclusion }) {
   const [seen, rows, unseen] = [samples, training, heldOut].map((table) => table && count(rule, table, features));
   const parts = conditions(rule, features);
-  const said = parts.flatMap((part, at) => [[at ? " and " : "If ", "strong"], part]);
+  const said = parts.flatMap((part, at) => [[at ? " and " : "Where ", "strong"], part]);
   const about = (table, share) => (table.thinned ? "≈" : "") + percent(share);
+  // A rule that is being dragged has not been judged: this is `verdict.claim` with no status.
+  const finding = seen.samples ? [...conclusion, ` for ${about(samples, seen.precision)} of the ${things}`] : [` there are no ${things} to count`];
   const tally = seen.samples
     ? `${grouped(seen.hits)} of the ${grouped(seen.samples)} ${things} inside agree with this point`
     : `No ${things} inside`;
@@ -26,7 +28,7 @@ function readings(rule, { features, samples, training, held_out: heldOut, things
     precision: about(samples, seen.precision),
     coverage: about(training, rows.share),
     tally: samples.thinned ? `Estimated from ${grouped(samples.size)} of the ${things}` : tally,
-    "rule-text": [...said, [parts.length ? " then" : "With no condition,", "strong"], ...conclusion],
+    "rule-text": [...said, [parts.length ? "," : "With no condition,", "strong"], ...finding],
     "held-out": unseen?.samples ? about(heldOut, unseen.precision) + (heldOut.thinned ? "" : ` of ${grouped(unseen.samples)}`) : "none inside",
     "sample-coverage": about(samples, seen.share),
   };

@@ -69,6 +69,7 @@ def _categories(span: Range, condition: Condition, value: float) -> Any:
 
 def _bounds(span: Range, condition: Condition, value: float) -> html.Div:
     name, feature, (first, last) = condition.feature, span.axis.feature, span.ends
+    low, high = condition.codes(feature)
 
     def shown(code: float) -> Any:
         return typed_value(feature, code) if math.isfinite(code) else None
@@ -81,10 +82,10 @@ def _bounds(span: Range, condition: Condition, value: float) -> html.Div:
         lower.update({"below": shown(value), "why": "a rule holds its point"})
         upper.update({"min": shown(value), "why": "a rule holds its point"})
     else:
-        if math.isfinite(condition.high):
-            lower.update({"below": shown(condition.high), "why": "that is the upper bound"})
-        if math.isfinite(condition.low):
-            upper.update({"above": shown(condition.low), "why": "that is the lower bound"})
+        if math.isfinite(high):
+            lower.update({"below": shown(high), "why": "that is the upper bound"})
+        if math.isfinite(low):
+            upper.update({"above": shown(low), "why": "that is the lower bound"})
 
     def typed(suffix: str, bound: float, words: str, rules: controls.Rules) -> Any:
         return controls.number(
@@ -93,7 +94,7 @@ def _bounds(span: Range, condition: Condition, value: float) -> html.Div:
 
     slider = dmc.RangeSlider(
         id=control_id(RULE, name) | {"mode": "live"},
-        value=[min(max(bound, first), last) for bound in (condition.low, condition.high)],
+        value=[min(max(bound, first), last) for bound in (low, high)],
         min=first,
         max=last,
         step=10.0**-span.digits,
@@ -107,5 +108,5 @@ def _bounds(span: Range, condition: Condition, value: float) -> html.Div:
         # Its own label would give a date as a number of days.
         **({"label": None} if feature.is_date else {}),
     )
-    low, high = typed(ABOVE, condition.low, "above", lower), typed(AT_MOST, condition.high, "at most", upper)
-    return html.Div([low, slider, high], className="bounds" + " dates" * feature.is_date)
+    inputs = [typed(ABOVE, low, "above", lower), slider, typed(AT_MOST, high, "at most", upper)]
+    return html.Div(inputs, className="bounds" + " dates" * feature.is_date)

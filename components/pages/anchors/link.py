@@ -11,12 +11,13 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ....explainers.anchors import Condition, Rule
 from ....explainers.features import Feature
 from ...axes import Axis
 from ...query import Query, mapping_param
-from ...subject import Subject, link_form, read_ordered
+from ...subject import Subject, link_date, read_ordered
 
 RULE = mapping_param("rule", "point")
 
@@ -57,8 +58,7 @@ def entries_of(rule: Rule) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for each in rule.conditions:
         if each.categories is None:
-            feature = rule.schema.features[rule.schema.index(each.feature)] if rule.schema else None
-            entries[each.feature] = [_link_bound(feature, end) for end in (each.low, each.high)]
+            entries[each.feature] = [_link_bound(end) for end in (each.low, each.high)]
         else:
             entries[each.feature] = [str(category) for category in each.categories]
         if each.missing:
@@ -66,10 +66,10 @@ def entries_of(rule: Rule) -> dict[str, Any]:
     return entries
 
 
-def _link_bound(feature: Feature | None, bound: float) -> Any:
-    if math.isinf(bound):
-        return None
-    return link_form(feature, bound) if feature and feature.is_date else bound
+def _link_bound(bound: Any) -> Any:
+    if not isinstance(bound, pd.Timestamp):
+        return None if math.isinf(bound) else bound
+    return link_date(bound)
 
 
 def read_rule(query: Query, subject: Subject) -> Rule | None:
@@ -129,7 +129,7 @@ def _condition(entries: dict[str, Any], subject: Subject, name: str) -> Conditio
             low, high = low if low < value else span.tightest[0], high if value <= high else span.tightest[1]
         if not low < high:
             raise ValueError(f"must give {name} a lower bound that is under its upper one")
-        condition = Condition(name, low, high, missing=missing)
+        condition = Condition.of_codes(feature, low, high, missing)
         is_open = not condition.is_bounded
     return anything if is_open and not has_blanks else condition
 
