@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -9,7 +10,12 @@ def readings(tab):
     shape = tab.module(
         "scene", "['box', 'box-more'].map(m.mark).map(b => [b.x0, b.x1, b.y0, b.y1, b.x, b.y])"
     )
-    return {"shape": shape} | {name: tab.text(name) for name in READINGS}
+    found = {"shape": shape} | {name: tab.text(name) for name in READINGS}
+    # The words around the conditions and the answer go by the verdict, which a drag does not have.
+    parts = re.match(
+        r"(?:If|Where|With) (.*?)(?:,| then) the model says (.*?)(?: for |$)", found["rule-text"]
+    )
+    return found | {"rule-text": parts.groups()}
 
 
 def drag(tab, handle, dx, dy):

@@ -181,7 +181,8 @@ def test_dates_are_dragged_and_bounded_as_dates(new_tab, loans_url):
     tab.release()
     bound = entries(tab, "rule")["opened"][1]
     assert "2023-03-15" < bound == tab.field("opened at most").input_value()
-    assert f"opened ≤ {bound}" in live
+    counted = f"{tab.text('precision')} of the real rows"
+    assert live == f"Where opened ≤ {bound}, the model says early for {counted}"
     assert f"opened ≤ {bound}" in tab.text("rule-text")
     x, y = tab.centre("point")
     tab.hold("point", 1360 - x, tab.on_stage(0, 41)[1] - y)
