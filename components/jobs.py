@@ -12,9 +12,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import diskcache
-
-from ..explainers.progress import watching
+from ..explainers.errors import ModelError, model_errors
+from ..explainers.progress import WAITING, watching
+from .store import Store
 from .turns import Overloaded, Turns
 from .view import Pieces
 
@@ -27,8 +27,6 @@ BEAT_SECONDS = 0.2
 #: A job that waits for its turn has no news, so a poll stays longer rather than come back.
 QUEUED_PATIENCE = 5
 RESULT_SECONDS = 24 * 3600
-#: A failure is kept only until those waiting have seen it, so that trying again really tries again.
-FAILURE_SECONDS = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +46,7 @@ QUEUED = Status("working", doing="Waiting for a turn")
 class _Job:
     status: Status = QUEUED
     ended: threading.Event = field(default_factory=threading.Event)
+    has_failed: bool = False
     #: When each viewer's lease ends.
     viewers: dict[str, float] = field(default_factory=dict)
 
@@ -57,7 +56,7 @@ class Abandoned(BaseException):
 
 
 class Jobs:
-    def __init__(self, store: diskcache.Cache, turns: Turns | None = None, most_waiting: int = 150) -> None:
+    def __init__(self, store: Store, turns: Turns | None = None, most_waiting: int = 150) -> None:
         self._store, self._turns, self._most_waiting = store, turns or Turns(), most_waiting
         #: Those that run, or wait for their turn, in this process.
         self._jobs: dict[str, _Job] = {}
@@ -70,7 +69,7 @@ class Jobs:
             job = self._jobs.get(key)
             self._leave(viewer, unless=job)
             if job is None:
-                if result := self._stored("result", key):
+                if result := self._stored("result", key) or self._collect_failure(key, viewer):
                     return result
                 if len(self._jobs) >= self._most_waiting:
                     return Status("busy")
@@ -81,7 +80,10 @@ class Jobs:
             return self._wait_for_another_process(key, time.monotonic() + patience)
         if not job.ended.wait(patience) and job.status is QUEUED:
             job.ended.wait(QUEUED_PATIENCE * patience)
-        return job.status
+        with self._lock:
+            if job.has_failed:
+                self._store.delete(("failure", key, viewer))
+            return job.status
 
     def leave(self, viewer: str) -> None:
         with self._lock:
@@ -100,12 +102,10 @@ class Jobs:
                 job.viewers.pop(viewer, None)
 
     def _start(self, key: str, work: Work, viewer: str) -> _Job | None:
-        """None if another process has the job, or has just finished it."""
-        if not self._store.add(("status", key), QUEUED, LEASE_SECONDS):
+        """None if another process has the job, or has just finished it. Two that start at once both work."""
+        if self._stored("status", key) or self._stored("result", key):
             return None
-        if self._stored("result", key):
-            self._store.delete(("status", key))
-            return None
+        self._store.set(("status", key), QUEUED, LEASE_SECONDS)
         job = self._jobs[key] = _Job(viewers={viewer: time.monotonic() + LEASE_SECONDS})
         # A daemon, so that Ctrl-C need not wait for a model to finish training.
         threading.Thread(target=self._run, args=(key, job, work), daemon=True).start()
@@ -125,42 +125,63 @@ class Jobs:
         status: Status | None = self._store.get((kind, key))
         return status
 
+    def _collect_failure(self, key: str, viewer: str) -> Status | None:
+        status: Status | None = self._store.get(("failure", key, viewer))
+        if status:
+            self._store.delete(("failure", key, viewer))
+        return status
+
     def _run(self, key: str, job: _Job, work: Work) -> None:
-        try:
-            job.status = Status("done", self._work(key, job, work))
-        except Abandoned:
-            pass
-        except Overloaded:
-            job.status = Status("busy")
-        except Exception as error:
-            log.exception("A view could not be drawn")
-            job.status = Status("failed", job.status.pieces, doing=f"{type(error).__name__}: {error}")
-        finally:
+        errors: list[ModelError] = []
+        model_errors.set(errors)
+        status = self._outcome(key, job, work)
+        # A view may show the model's error in place, but the model may answer next time.
+        if status and status.state == "done" and not errors:
+            job.status = status
             job.ended.set()
+            self._store.set(("result", key), status, expire=RESULT_SECONDS)
+            status = None
+        with self._lock:
+            if status:
+                job.status, job.has_failed = status, True
+                # For each who waits, and once, so that trying again really tries again.
+                for viewer in job.viewers:
+                    self._store.set(("failure", key, viewer), status, expire=LEASE_SECONDS)
+            del self._jobs[key]
+            self._store.delete(("status", key))
+        job.ended.set()
+
+    def _outcome(self, key: str, job: _Job, work: Work) -> Status | None:
+        """None if the job was abandoned."""
         try:
-            if job.status.state != "working":
-                seconds = RESULT_SECONDS if job.status.state == "done" else FAILURE_SECONDS
-                self._store.set(("result", key), job.status, expire=seconds)
-        finally:
-            with self._lock:
-                del self._jobs[key]
-                self._store.delete(("status", key))
+            return Status("done", self._work(key, job, work))
+        except Abandoned:
+            return None
+        except Overloaded:
+            return Status("busy")
+        # Even a model's sys.exit() must not leave its viewers waiting.
+        except BaseException as error:
+            log.exception("A view could not be drawn")
+            return Status("failed", job.status.pieces, doing=f"{type(error).__name__}: {error}")
 
     def _work(self, key: str, job: _Job, work: Work) -> Pieces:
         # Most jobs end before their first beat, and so never write their progress.
-        last_beat = math.inf
+        last_beat, task = math.inf, "Working"
 
         def watch(done: float | None, doing: str | None) -> None:
-            nonlocal last_beat
-            if done is not None or doing:
-                share = None if done is None else float(done)
-                job.status = replace(job.status, done=share, doing=doing or job.status.doing)
+            nonlocal last_beat, task
+            is_waiting = doing == WAITING
+            if not is_waiting and (done is not None or doing):
+                task = doing or task
+                job.status = replace(job.status, done=None if done is None else float(done))
+            if job.status.doing != (shown := WAITING if is_waiting else task):
+                job.status = replace(job.status, doing=shown)
             if self._closed or not self._is_wanted(key, job):
                 raise Abandoned
             if time.monotonic() - last_beat > BEAT_SECONDS:
                 self._store.set(("status", key), job.status, expire=LEASE_SECONDS)
                 last_beat = time.monotonic()
-            give_way()
+            give_way(is_waiting)
 
         def publish(pieces: Pieces) -> None:
             job.status = replace(job.status, pieces=pieces)
@@ -168,5 +189,5 @@ class Jobs:
 
         with self._turns.take() as give_way, watching(watch):
             last_beat = time.monotonic()
-            watch(None, "Working")
+            watch(None, None)
             return work(publish)

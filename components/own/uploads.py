@@ -82,7 +82,7 @@ class Uploads:
 
     def all(self) -> list[Upload]:
         """The latest first."""
-        found = (self.get(folder.name) for folder in self._folder.glob("*"))
+        found = (self.get(folder.name) for folder in _listed(self._folder, "*"))
         return sorted(filter(None, found), key=lambda upload: -upload.sent)
 
     def get(self, upload_id: str) -> Upload | None:
@@ -98,6 +98,7 @@ class Uploads:
         if sum(stat.st_size for stat in _originals().values()) + size > MOST_STORED_BYTES:
             raise InputError(f"The server's {MOST_STORED_BYTES / 1e9:g} GB for uploads is full.")
         upload = Upload(self._folder / secrets.token_hex(8), name[-LONGEST_NAME:], size, time.time())
+        _root().mkdir(mode=0o700, parents=True, exist_ok=True)
         upload.folder.mkdir(mode=0o700, parents=True)
         try:
             with (upload.folder / "original").open("wb") as file:
@@ -125,7 +126,7 @@ def remove_old() -> None:
 
 def _originals() -> dict[Path, os.stat_result]:
     found = {}
-    for path in _root().glob("*/*/original"):
+    for path in _listed(_root(), "*/*/original"):
         # Another worker may be removing it.
         with suppress(FileNotFoundError):
             found[path] = path.stat()
@@ -133,9 +134,12 @@ def _originals() -> dict[Path, os.stat_result]:
 
 
 def _root() -> Path:
-    folder = home() / "uploads"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
+    return home() / "uploads"
+
+
+def _listed(folder: Path, pattern: str) -> list[Path]:
+    """Nothing where the folder cannot be reached: the rest of the app needs no disk."""
+    return list(folder.glob(pattern)) if os.path.isdir(folder) else []
 
 
 def _is_old(sent: float) -> bool:

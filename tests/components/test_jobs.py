@@ -1,12 +1,14 @@
+import sys
 import threading
+from contextlib import suppress
 
-import diskcache
 import pytest
 
 from whybox.components.jobs import Jobs, Status
-from whybox.components.store import MemoryStore
+from whybox.components.store import DiskStore, MemoryStore
 from whybox.components.turns import Turns
-from whybox.explainers.progress import report
+from whybox.explainers.errors import ModelError
+from whybox.explainers.progress import WAITING, holding, report
 
 PIECES = {"text:answer": ("digest", b'"42"')}
 
@@ -32,7 +34,7 @@ class Gate:
 @pytest.fixture
 def new_jobs(tmp_path):
     made = []
-    yield lambda **options: made.append(Jobs(diskcache.Cache(tmp_path), **options)) or made[-1]
+    yield lambda **options: made.append(Jobs(DiskStore(tmp_path), **options)) or made[-1]
     for jobs in made:
         jobs.close()
 
@@ -104,3 +106,50 @@ def test_the_memory_store_drops_the_oldest_at_its_limit():
     for number in range(10):
         store.set(number, result, 60)
     assert [number for number in range(10) if store.get(number)] == [8, 9]
+
+
+def test_a_models_error_reaches_each_who_waited_once_and_is_not_kept(new_jobs):
+    jobs, gate, down = new_jobs(), Gate(), {"text:answer": ("other", b'"down"')}
+
+    def work(publish):
+        gate(publish)
+        if gate.runs == 1:
+            with suppress(ModelError):
+                raise ModelError("The service is down.")
+            return down
+        return PIECES
+
+    for viewer in ("ann", "bob"):
+        jobs.poll("key", work, viewer, 0)
+    gate.open.set()
+    assert jobs.poll("key", work, "ann", 10).pieces == jobs.poll("key", work, "bob", 10).pieces == down
+    assert jobs.poll("key", work, "ann", 10).pieces == jobs.poll("key", work, "bob", 10).pieces == PIECES
+    assert gate.runs == 2
+
+
+def test_jobs_that_wait_for_a_hung_model_take_nobodys_place_and_can_be_left(new_jobs):
+    jobs, model = new_jobs(turns=Turns(most_slow=1, slow_after=0.05)), threading.Lock()
+    left = threading.Semaphore(0)
+
+    def wait(publish):
+        try:
+            with holding(model):
+                return PIECES
+        finally:
+            left.release()
+
+    with model:
+        for name in "abc":
+            while (status := jobs.poll(name, wait, name, 0.05)).doing != WAITING:
+                assert status.state == "working"
+        slow = Gate()
+        assert jobs.poll("slow", slow, "dee", 0.5).state == "working"
+        slow.open.set()
+        assert jobs.poll("slow", slow, "dee", 10).state == "done"
+        jobs.leave("a")
+        assert left.acquire(timeout=10)
+    assert jobs.poll("b", wait, "b", 10).pieces == PIECES
+
+
+def test_a_model_that_exits_is_a_failure(new_jobs):
+    assert new_jobs().poll("key", lambda publish: sys.exit(3), "ann", 10).doing == "SystemExit: 3"
