@@ -1,4 +1,4 @@
-// Dash Pages would rebuild the whole page for a new query, so it hears only of a new path. The window calls
+// Dash could rebuild the whole page for a new query, so it hears only of a new path. The window calls
 // its listeners in the order of their arrival, and a module, unlike this script, can arrive after Dash.
 {
   let shownPath = location.pathname;

@@ -65,14 +65,13 @@ class Browser:
             self.fetch(path)
 
     def turn_to(self, path):
-        place = {"pathname": path, "search": ""}
         callback = {
-            "output": ".._pages_content.children..._pages_store.data..",
+            "output": "..route-page.children...route-title.data..",
             "outputs": [
-                {"id": "_pages_content", "property": "children"},
-                {"id": "_pages_store", "property": "data"},
+                {"id": "route-page", "property": "children"},
+                {"id": "route-title", "property": "data"},
             ],
-            "inputs": [{"id": "_pages_location", "property": name, "value": place[name]} for name in place],
+            "inputs": [{"id": "route", "property": "pathname", "value": path}],
         }
         self.fetch("/_dash-update-component", callback)
 

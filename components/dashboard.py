@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-import dash
-from dash import Dash, dcc
+from dash import Dash, Input, Output, dcc, html
 
 from ..datasets.image_scenario import ImageScenario
 from ..datasets.scenario import Scenario
 from .delivery import VIEW_PATH, register_views
 from .export import register_export
 from .hosts import LOOPBACK_NAMES, guard_hosts
+from .isolation import IsolatedDash
 from .jobs import Jobs
 from .own.recipe import forget_tables
 from .own.routes import register_uploads
-from .page import Page
 from .pages.registry import PAGES
 from .query import SCOPES
 from .row_table import register_row_table
 from .scripts import PLOTLY_PATH, register_scripts
 from .shell import not_found, shell
-from .store import MemoryStore, open_view_cache
+from .store import DiskStore, MemoryStore, home
 from .theme import stylesheet
 from .turns import Turns
 
@@ -46,14 +46,11 @@ def create_app(
     """`trusted_hosts` are the names by which it may be reached (None allows any), and `any_address` adds
     every IP address. Every page opens on `own`, if it is given.
     """
-    app = Dash(
+    app = IsolatedDash(
         "whybox",
         assets_folder=str(Path(__file__).parent.parent / "assets"),
         # Modules are imported by main.mjs; a script tag of their own would run them twice.
         assets_path_ignore=["modules"],
-        use_pages=True,
-        pages_folder="",
-        include_pages_meta=False,
         suppress_callback_exceptions=True,
         compress=True,
         enable_mcp=False,
@@ -67,12 +64,10 @@ def create_app(
     if trusted_hosts is not None:
         guard_hosts(app.server, trusted_hosts, any_address)
     register_scripts(app)
-    for page in PAGES:
-        _register_page(page, plotly_url, app.get_relative_path(VIEW_PATH))
-    dash.register_page("not_found_404", path="/404", title="whybox", layout=not_found)
+    _route(app)
     app.layout = shell(PAGES)
     memory, turns = MemoryStore(), Turns()
-    jobs, private_jobs = Jobs(open_view_cache(), turns), Jobs(memory, turns)
+    jobs, private_jobs = Jobs(DiskStore(home() / "views"), turns), Jobs(memory, turns)
     app.server.extensions.update(jobs=jobs, private_jobs=private_jobs, own=own)
     register_views(app)
 
@@ -83,16 +78,30 @@ def create_app(
     register_uploads(app.server, app.config.routes_pathname_prefix, forget)
     register_row_table(app)
     register_export(app)
+    app.finish()
     return app
 
 
-def _register_page(page: Page, plotly_url: str, views_url: str) -> None:
-    def layout(**query: str) -> list[Any]:
-        opened = {"path": page.path, "scopes": SCOPES, "plotly": plotly_url, "views": views_url}
-        # The key makes React build each page afresh, without what the browser's code drew in the last.
-        return [
-            dash.html.Div(page.layout(), key=page.path, id=f"page-{page.path}"),
-            dcc.Store(id="page", data=opened),
-        ]
+def _route(app: Dash) -> None:
+    """Not by Dash Pages, whose one registry in a process would mix these pages with another app's."""
+    pages = {page.path.strip("/"): page for page in PAGES}
+    urls = {"plotly": app.get_relative_path(PLOTLY_PATH), "views": app.get_relative_path(VIEW_PATH)}
 
-    dash.register_page(page.name, path=page.path, title=f"{page.name} · whybox", layout=layout)
+    @app.callback(
+        Output("route-page", "children"),
+        Output("route-title", "data"),
+        Input("route", "pathname"),
+        prevent_initial_call=True,
+    )
+    def open_page(pathname: str) -> tuple[Any, str]:
+        page = pages.get(app.strip_relative_path(unquote(pathname)) or "")
+        if page is None:
+            return not_found(), "whybox"
+        # The key makes React build each page afresh, without what the browser's code drew in the last.
+        layout = html.Div(page.layout(), key=page.path, id=f"page-{page.path}")
+        opened = dcc.Store(id="page", data={"path": page.path, "scopes": SCOPES, **urls})
+        return [layout, opened], f"{page.name} · whybox"
+
+    app.clientside_callback(
+        "title => { document.title = title; }", Input("route-title", "data"), prevent_initial_call=True
+    )

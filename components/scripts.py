@@ -1,6 +1,7 @@
 """Sends the large scripts, each compressed once: a class asks for the same megabytes a hundred times."""
 
 import gzip
+import mimetypes
 import threading
 from functools import lru_cache
 from importlib.resources import files
@@ -11,12 +12,23 @@ from dash import Dash
 
 PLOTLY_PATH = f"/plotly-{plotly.__version__}.js"
 
+ASSET_TYPES = {
+    ".mjs": "text/javascript",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+
 _zipping = threading.Lock()
 
 
 def register_scripts(app: Dash) -> None:
     server: flask.Flask = app.server
     prefix = app.config.routes_pathname_prefix
+    # Windows takes these from its registry, where any program may have changed them. A browser refuses a
+    # module or a style sheet of another type.
+    for suffix, kind in ASSET_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     # What is left to Flask-Compress is new with each request, so speed matters more than size.
     server.config.update(COMPRESS_LEVEL=1)
 

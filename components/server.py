@@ -51,12 +51,14 @@ def _tune_the_process() -> None:
 class Dashboard:
     """A server that listens at `url`, and answers once it is run or started."""
 
-    def __init__(self, host: str, port: int, own: Scenario | ImageScenario | None = None) -> None:
+    def __init__(
+        self, host: str, port: int, own: Scenario | ImageScenario | None = None, *, any_name: bool = False
+    ) -> None:
         listener = _listen(host, port)
         address, port = listener.getsockname()[:2]
         bound, machine = ipaddress.ip_address(address), socket.gethostname()
         names = [*LOOPBACK_NAMES, host, *([] if bound.is_loopback else [machine, f"{machine}.local"])]
-        self._app = create_app(names, own, any_address=not bound.is_loopback)
+        self._app = create_app(None if any_name else names, own, any_address=not bound.is_loopback)
         # Polls wait in a request thread, so a queue is normal. The default of 100 connections fails a class.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._channels: dict[int, Any] = {}
@@ -69,6 +71,8 @@ class Dashboard:
             asyncore_use_poll=True,
             # Refused on its headers: waitress would otherwise spool a whole body before the app saw it.
             max_request_body_size=LIMITS.file_bytes + 1,
+            # A larger response is spooled to disk, which may be full.
+            outbuf_overflow=16 * 2**20,
         )
         self._thread = threading.Thread(target=self.run, name="whybox", daemon=True)
         name = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if ":" in host else host

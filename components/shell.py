@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import dash
 import dash_mantine_components as dmc
-from dash import html
+from dash import dcc, html
 
 from .export import export_menu
 from .page import Page
@@ -28,13 +27,18 @@ def shell(pages: Sequence[Page]) -> Any:
             html.Div([copy_link, export_menu(), present, scheme], className="header-actions"),
         ]
     )
+    route = [
+        dcc.Location(id="route", refresh="callback-nav"),
+        html.Div(id="route-page", disable_n_clicks=True),
+        dcc.Store("route-title"),
+    ]
     return dmc.MantineProvider(
-        [header, html.Main(dash.page_container), row_table(), *presenter_parts()],
+        [header, html.Main(html.Div(route)), row_table(), *presenter_parts()],
         theme=MANTINE_THEME,
         defaultColorScheme="auto",
     )
 
 
-def not_found(**query: str) -> html.Div:
+def not_found() -> html.Div:
     message = card(None, html.H1("There is no page at this address"), page_link("/", "Go to the overview"))
     return html.Div(message, className="lone")

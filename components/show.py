@@ -1,7 +1,9 @@
 """The dashboard on the user's own model, from a script or in a notebook."""
 
+import importlib
 import sys
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..datasets.image_scenario import ImageScenario
 from ..datasets.reading.fitted import fitted_scenario
@@ -27,13 +29,16 @@ def show(
     If `data` is a stack of images, the Images page opens on them.
     In a notebook the dashboard appears under the cell, `height` pixels high, and the kernel stays free.
     A script opens a browser and waits for Ctrl-C, unless `block` is false. Port 0 takes any free port, so
-    each call has a dashboard of its own, until its `close()`. `options` are `title` and those of `BlackBox`.
+    each call has a dashboard of its own, until its `close()`. `options` are `title` and those of `BlackBox`,
+    such as `output` for one of several targets, or `thread_safe` to let views call the model at once.
     """
     build = ImageScenario.fitted if holds_images(data) else fitted_scenario
-    dashboard = Dashboard(host, port, build(model, data, labels, **options))
+    in_colab = _in_notebook() and "google.colab" in sys.modules
+    # Colab's proxy chooses the host name, and lets only the notebook's user through.
+    dashboard = Dashboard(host, port, build(model, data, labels, **options), any_name=in_colab)
     if _in_notebook():
         dashboard.start()
-        _display(dashboard.url, height)
+        (_display_in_colab if in_colab else _display)(dashboard.url, height)
         return dashboard
     dashboard.announce(open_browser)
     if block:
@@ -57,3 +62,9 @@ def _display(url: str, height: int) -> None:
     )
     bundle = {"text/html": frame, "text/plain": f"whybox is at {url}"}
     sys.modules["IPython"].display.display(bundle, raw=True)
+
+
+def _display_in_colab(url: str, height: int) -> None:
+    """The kernel is on another machine than the browser, which reaches it only through Colab's proxy."""
+    address, output = urlsplit(url), importlib.import_module("google.colab.output")
+    output.serve_kernel_port_as_iframe(address.port, path=address.path, width="100%", height=height)

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from dash import get_relative_path, html
+from dash import html
 
 from .glossary import GLOSSARY
+from .isolation import get_relative_path
 from .theme import VALUE_SCALE, class_color, class_shape
 
 

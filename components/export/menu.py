@@ -1,7 +1,8 @@
 """The header's Export button and its list. `assets/export.mjs` does what they say."""
 
-from dash import get_relative_path, html
+from dash import html
 
+from ..isolation import get_relative_path
 from ..widgets import attributes
 from .gif import LONGEST_SIDE, MOST_FRAMES
 

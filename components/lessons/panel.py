@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from dash import get_relative_path, html
+from dash import html
 
 from ...explainers.errors import InputError
+from ..isolation import get_relative_path
 from ..widgets import action, attributes, notice
 from .lesson import Question, Task
 from .library import LIST_PATH

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 import urllib.error
 import urllib.request
 from urllib.parse import urlsplit
@@ -80,3 +81,46 @@ def test_a_busy_server_is_said_and_asked_again(new_tab):
     tab.page.get_by_text("The server is busy").wait_for()
     tab.page.clock.fast_forward(8000)
     tab.page.get_by_text(f"Row {int(tab.query['row']):,} ").wait_for()
+
+
+#: Its pages and callbacks are declared on both sides of `show`, and wait for its own first request.
+BESIDE_PAGES = """
+import dash, numpy, whybox
+from dash import Input, Output, dcc, html
+
+def declare(name, path):
+    parts = [dcc.Input(name, id=f"{name}-in"), html.P(id=f"{name}-loud"), html.P(id=f"{name}-twice")]
+    dash.register_page(name, path=path, layout=html.Div(parts))
+    dash.callback(Output(f"{name}-loud", "children"), Input(f"{name}-in", "value"))(lambda text: text.upper())
+    dash.clientside_callback("x => x + x", Output(f"{name}-twice", "children"), Input(f"{name}-in", "value"))
+
+theirs = dash.Dash("theirs", use_pages=True, pages_folder="", url_base_pathname="/theirs/")
+theirs.layout = html.Div([dash.page_container])
+declare("early", "/")
+ours = whybox.show(lambda rows: rows[:, 0] + 40, numpy.eye(3) * 2, open_browser=False, block=False)
+declare("late", "/lime")
+assert dash.get_app() is theirs and dash.get_relative_path("/a") == "/theirs/a"
+assert list(dash.page_registry) == ["early", "late"]
+
+from werkzeug.serving import make_server
+server = make_server("127.0.0.1", 0, theirs.server, threaded=True)
+print(server.port, flush=True)
+server.serve_forever()
+"""
+
+
+def test_show_and_another_dash_pages_app_leave_each_other_alone(new_tab):
+    with serving([sys.executable, "-c", BESIDE_PAGES]) as (process, url):
+        theirs = f"http://127.0.0.1:{int(process.stdout.readline())}/theirs"
+        tab = new_tab(url).open("/?row=0")
+        with tab.changing():
+            tab.page.locator("nav").get_by_text("LIME").click()
+        assert (urlsplit(tab.page.url).path, tab.page.title()) == ("/lime", "LIME · whybox")
+        assert "42" in tab.text("answer")
+        tab.page.goto(f"{url}/nowhere")
+        tab.page.get_by_text("There is no page at this address").wait_for()
+        for name, path in [("early", "/"), ("late", "/lime")]:
+            tab.page.goto(theirs + path)
+            for text in (name.upper(), name * 2):
+                tab.page.get_by_text(text, exact=True).wait_for()
+        tab.page.close()
