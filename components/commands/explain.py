@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from ...datasets.scenario import Scenario
-from ...explainers.errors import InputError, ModelError, quoted
+from ...explainers.errors import InputError, ModelError
 from ...explainers.many import METHODS, explain_many
 from ...explainers.result import plain
 from ..spreadsheet import as_text
@@ -58,7 +58,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help="processes for --rows; -1 for all")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="(default: %(default)s)")
     method = parser.add_argument_group("the method")
-    method.add_argument("--class", metavar="LABEL", help="lime, shap: the class (default: the predicted one)")
+    classes = method.add_mutually_exclusive_group()
+    classes.add_argument(
+        "--class",
+        metavar="LABEL",
+        help="lime, shap: the class (default: for --row, the predicted one; for --rows, the second of two, "
+        "or else the one predicted most often)",
+    )
+    classes.add_argument("--own-class", action="store_true", help="explain each of --rows' predicted class")
     method.add_argument("--threshold", type=float, metavar="P", help="anchor: the precision to reach")
     method.add_argument("--budget", type=int, metavar="N", help="anchor, shap: most rows for the model")
     method.add_argument("--samples", type=int, metavar="N", help="lime: the size of the neighbourhood")
@@ -78,10 +85,9 @@ def _many(scenario: Scenario, arguments: argparse.Namespace, options: dict[str, 
     if not arguments.jobs:
         raise InputError("--jobs must be at least 1, or -1 for every core.")
     rows = _rows(scenario, _spans(arguments.rows, len(scenario.codes)))
+    options = {**options, "own_class": arguments.own_class, "progress": sys.stderr.isatty()}
     with redirect_stdout(sys.stderr):
-        lines = explain_many(
-            scenario.box, rows, arguments.method, arguments.jobs, progress=sys.stderr.isatty(), **options
-        )
+        lines = explain_many(scenario.box, rows, arguments.method, arguments.jobs, **options)
     lines = lines.rename_axis("row").reset_index()
     if arguments.json:
         print(json.dumps(plain(lines.to_dict("records")), indent=2))
@@ -115,7 +121,7 @@ def _rows(scenario: Scenario, spans: list[range]) -> pd.DataFrame:
 
 
 def _class_named(text: str, scenario: Scenario) -> Any:
-    classes = {str(label).strip(): label for label in scenario.box.classes}
-    if classes and text.strip() not in classes:
-        raise InputError(f"The model has no class {text!r}. Its classes are {quoted(list(classes))}.")
-    return classes.get(text.strip(), text)
+    """By its name, or by the model's own label for it."""
+    output = scenario.box.output
+    classes = {str(label).strip(): label for label in (*output.labels, *output.classes)}
+    return output.classes[output.position(classes.get(text.strip(), text))]

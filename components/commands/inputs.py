@@ -47,6 +47,15 @@ def add_arguments(parser: argparse.ArgumentParser, optional: bool = False) -> li
             "--class-names", type=_list, metavar="A,B,...", help="names for the classes of --model, in order"
         ),
         model.add_argument(
+            "--output",
+            type=_output,
+            metavar="WHICH",
+            help="the target to explain, where --model predicts several: its position from 0, or its name",
+        ),
+        model.add_argument(
+            "--thread-safe", action="store_true", help="let views call --model at once (default: in turn)"
+        ),
+        model.add_argument(
             "--trust", action="append", default=[], metavar="TYPE", help="a type that a skops file may hold"
         ),
         reading.add_argument(
@@ -82,6 +91,8 @@ def load(arguments: argparse.Namespace) -> Scenario:
         raise InputError(
             "--class-names goes with --model. A trained model takes its classes from the target."
         )
+    if arguments.output is not None and not arguments.model:
+        raise InputError("--output goes with --model: it picks one of its targets, and names no file.")
     options = ReadOptions(
         separator="\t" if arguments.separator in ("tab", r"\t") else arguments.separator,
         decimal=arguments.decimal,
@@ -132,9 +143,8 @@ def _fitted(table: pd.DataFrame, title: str, arguments: argparse.Namespace) -> S
         require_columns(list(table.columns), arguments.features, "--features names")
         target = [arguments.target] if arguments.target in table.columns else []
         table = table[list(dict.fromkeys([*arguments.features, *target]))]
-    return fitted_scenario(
-        model, table, arguments.target, title=title, task=arguments.task, class_names=arguments.class_names
-    )
+    options = {name: vars(arguments)[name] for name in ("task", "class_names", "output", "thread_safe")}
+    return fitted_scenario(model, table, arguments.target, title=title, **options)
 
 
 def _say(*notes: str) -> None:
@@ -149,6 +159,10 @@ def _kinds() -> str:
 def _list(text: str) -> list[str]:
     """A line of CSV, so that a name with a comma can be quoted."""
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def _output(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 def _correction(text: str) -> tuple[str, Any]:

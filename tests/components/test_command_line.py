@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -109,6 +110,9 @@ def test_only_a_terminal_is_shown_a_progress_bar(capsys, monkeypatch):
         ("--model linear.joblib --rows 0,1 --budget 0", "2 of 2 rows failed, first row 0"),
         ("--model rows.csv --row 0", "no model file"),
         ("--model absent.pkl --row 0", "Cannot read absent.pkl"),
+        ("--target kind --row 0 --output out.csv", "--output goes with --model"),
+        ("--model linear.joblib --row 0 --output 1", "no output 1"),
+        ("--model linear.joblib --rows 0,1 --class 1", "the model is a regression"),
         ("--target kind --train tree --row 0 --class mid", "no class 'mid'"),
     ],
 )
@@ -151,3 +155,58 @@ def test_an_error_is_one_line_on_stderr_with_a_failing_status():
     done = subprocess.run(words, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr == "whybox: Cannot read absent.csv: No such file or directory.\n"
+
+
+def test_a_redirected_stdout_is_utf8_whatever_the_code_page(table):
+    table.rename(columns={"a": "возраст"}).to_csv("rows.csv", index=False)
+    words = "-m whybox.app explain rows.csv --target kind --train tree --rows 0-5 --method anchor"
+    windows = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    assert "возраст ≤" in subprocess.check_output([sys.executable, *words.split()], env=windows).decode()
+
+
+@pytest.mark.parametrize(("method", "column"), [("shap", "values[a]"), ("lime", "weights[a]")])
+def test_many_rows_explain_one_class_unless_each_is_to_have_its_own(table, capsys, method, column):
+    words = f"--target kind --train linear --rows 0-5 --method {method} --json"
+    one, own = (pd.read_json(io.StringIO(explain(words + flag, capsys).out)) for flag in ("", " --own-class"))
+    assert set(one["class"]) == {"low"}
+    assert own["class"].tolist() == table.kind[:6].tolist() != one["class"].tolist()
+    np.testing.assert_allclose(own[column], one[column].where(own["class"] == "low", -one[column]), atol=1e-8)
+
+
+def test_a_renamed_class_answers_to_both_its_names(table, capsys):
+    joblib.dump(LogisticRegression().fit(table[["a"]], (table.a > 0) * 7), "sevens.pkl")
+    for name in ("7", "up"):
+        printed = explain(f"--model sevens.pkl --class-names down,up --row 0 --json --class {name}", capsys)
+        assert json.loads(printed.out)["target"]["label"] == "up"
+
+
+def test_one_of_two_targets_is_chosen(table, capsys):
+    joblib.dump(LinearRegression().fit(table[["a", "b"]], np.c_[2 * table.a, 5 * table.b]), "two.pkl")
+    with pytest.raises(SystemExit, match="with --output, from 0 to 1"):
+        explain("--model two.pkl --row 3", capsys)
+    result = json.loads(explain("--model two.pkl --row 3 --json --output 1", capsys).out)
+    assert result["values"] == pytest.approx({"a": 0, "b": 5 * (table.b[3] - table.b.mean())}, abs=1e-9)
+
+
+@pytest.mark.parametrize("flags", [[], ["--thread-safe"]])
+def test_the_model_gets_one_call_at_a_time_unless_it_is_thread_safe(monkeypatch, flags):
+    served = []
+    monkeypatch.setattr(server, "serve", lambda *where, own: served.append(own))
+    run(["rows.csv", "--model", "linear.joblib", *flags])
+    assert (served[0].box._model._lock is None) == bool(flags)
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
+def test_a_catboost_file_gets_its_columns_and_whole_number_categories(capsys, name):
+    catboost, polars = pytest.importorskip("catboost"), pytest.importorskip("polars")
+    rows = pd.DataFrame(
+        {"size": np.arange(30.0), "months": [12, 36, 60] * 10, "town": ["Ayr", "Zürich"] * 15}
+    )
+    model = catboost.CatBoostRegressor(30, verbose=0, allow_writing_files=False, thread_count=1)
+    model.fit(rows, rows["size"] + rows.months + 9 * (rows.town == "Ayr"), cat_features=["months", "town"])
+    model.save_model("model.cbm")
+    backwards = polars.from_pandas(rows.iloc[:, ::-1])
+    (backwards.write_csv if name == "rows.csv" else backwards.write_parquet)(name)
+    run(["explain", name, "--model", "model.cbm", "--rows", "0-5", "--json"])
+    lines = json.loads(capsys.readouterr().out)
+    assert [line["output"] for line in lines] == pytest.approx(model.predict(rows[:6]))
