@@ -1,19 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
+OLDEST_TESTS := tests/explainers tests/datasets tests/components/test_every_page.py
+# One maths thread for each of the two test processes: more only spin.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+PYTEST_OPTIONS := -q -n 2 --dist loadfile
 
 # Packages are compiled as they are first imported, which takes less than compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint types debian-chromium
+.PHONY: run test test-oldest lint types debian-browsers
 
 run: .venv/.app
 	$(BIN)/python app.py $(ARGS)
 
-# Two test processes with one maths thread each: more threads only spin.
 test:
-	$(MAKE) -j2 debian-chromium lint types
+	$(MAKE) -j2 debian-browsers lint types $(OLDEST)/.done
 	@command -v chromium >/dev/null || $(BIN)/playwright install chromium
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	$(ONE_THREAD) $(BIN)/pytest $(PYTEST_OPTIONS)
+	$(MAKE) test-oldest
+
+# The oldest version of every dependency, and no torch.
+test-oldest: $(OLDEST)/.done
+	$(ONE_THREAD) $(OLDEST)/bin/pytest $(PYTEST_OPTIONS) $(OLDEST_TESTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -24,18 +33,26 @@ types: .venv/.dev
 	mkdir -p .venv/typed && ln -sfn "$(CURDIR)" .venv/typed/whybox
 	cd .venv/typed && ../bin/mypy --config-file whybox/pyproject.toml -p whybox
 
-# A Chromium on PATH is used as it is. Otherwise root takes Debian's, and anyone else Playwright's.
-debian-chromium:
-	@command -v chromium >/dev/null || [ "$$(id -u)" != 0 ] || [ ! -f /etc/debian_version ] \
-	|| { apt-get update -qq && apt-get install -y -qq chromium; }
+# A browser on PATH is used as it is. Otherwise root takes Debian's, and anyone else Playwright's Chromium.
+debian-browsers:
+	@absent=$$(for browser in chromium firefox-esr; do command -v $$browser >/dev/null || echo $$browser; done); \
+	[ -z "$$absent" ] || [ "$$(id -u)" != 0 ] || [ ! -f /etc/debian_version ] \
+	|| { apt-get update -qq && apt-get install -y -qq $$absent; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.app: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q --no-compile -r requirements.txt
+	$(BIN)/pip install --disable-pip-version-check --no-compile -r requirements.txt
 	touch $@
 
 .venv/.dev: requirements-dev.txt .venv/.app
 	$(BIN)/pip install -q --no-compile -r requirements-dev.txt
+	touch $@
+
+# After .app, because both installs write whybox.egg-info.
+$(OLDEST)/.done: pyproject.toml requirements-dev.txt tests/oldest.py | .venv/.app
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(PYTHON) tests/oldest.py > $(OLDEST)/requirements.txt
+	$(OLDEST)/bin/pip install -q --no-compile -r $(OLDEST)/requirements.txt -e .
 	touch $@

@@ -50,8 +50,8 @@ def draw_digit(strokes: tuple[Stroke, ...], under: Pixels | None = None) -> Pixe
         width, ink = (ERASER * _ZOOM, 0) if stroke.erases else (PEN * _ZOOM, 255)
         points = [((x + 0.5) * _ZOOM, (y + 0.5) * _ZOOM) for x, y in stroke.points]
         pen.line(points, ink, round(width))
-        for point in points:
-            pen.circle(point, width / 2, ink)
+        for x, y in points:
+            pen.ellipse((x - width / 2, y - width / 2, x + width / 2, y + width / 2), ink)
     return _normalised(pad)
 
 

@@ -21,12 +21,12 @@ KERNEL_BLOCK = 65_536
 
 class QuickForestClassifier(RandomForestClassifier):  # type: ignore[misc]
     def predict_proba(self, inputs: Floats) -> Floats:
-        return mean_leaf(self, inputs)
+        return np.asarray(mean_leaf(self, inputs))
 
 
 class QuickForestRegressor(RandomForestRegressor):  # type: ignore[misc]
     def predict(self, inputs: Floats) -> Floats:
-        return mean_leaf(self, inputs)
+        return np.asarray(mean_leaf(self, inputs))
 
 
 class QuickSVC(SVC):  # type: ignore[misc]

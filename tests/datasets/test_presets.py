@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy
 from sklearn.datasets import make_moons
 from sklearn.model_selection import train_test_split
 
@@ -36,6 +37,9 @@ def test_wiggly_opens_on_a_point_that_splits_its_five_trees():
     assert wiggly.box.target(wiggly.codes[wiggly.default_row]).value == pytest.approx(3 / 5)
 
 
+@pytest.mark.skipif(
+    np.lib.NumpyVersion(scipy.__version__) < "1.15.0", reason="An older L-BFGS-B stops elsewhere on the way."
+)
 def test_blobs_opens_on_the_published_closest_call():
     blobs = scenario("blobs")
     assert blobs.default_row == blobs.near_boundary[0] == 52
