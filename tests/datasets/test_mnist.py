@@ -79,7 +79,7 @@ def test_own_labels_are_names_or_positions():
         return ImageScenario.fitted(lambda batch: batch[:, 0, :2], images, labels, class_names=["cat", "dog"])
 
     assert fitted(["dog", "cat", "dog"]).truth.tolist() == fitted([1, 0, 1]).truth.tolist() == [1, 0, 1]
-    with pytest.raises(InputError, match="'cow' is not among"):
+    with pytest.raises(InputError, match="no class 'cow'"):
         fitted(["dog", "cow", "dog"])
     with pytest.raises(InputError, match="as many labels"):
         fitted([0])

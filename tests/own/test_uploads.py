@@ -178,7 +178,7 @@ def test_each_run_sees_its_own_model_and_writes_no_view(new_app, visit, home):
         for by in (100, 300)
     ]
     answers = [run.view("/lime", row=7)["slot:answer"] for run in runs]
-    assert ('"700"' in answers[0], '"2100"' in answers[1]) == (True, True)
+    assert ('"700"' in answers[0], '"2,100"' in answers[1]) == (True, True)
     assert on_disk(home, b"zanzibar") == []
     assert "zanzibar" not in str(visit(new_app()).view("/lime", dataset="own", row=7))
 
@@ -219,4 +219,5 @@ def test_memory_for_private_views_is_bounded():
     for key in "abc":
         store.set(key, Status("done", {"piece": ("digest", bytes(10_000))}), 60)
     assert [store.get(key) is not None for key in "abc"] == [False, True, True]
-    assert (store.add("b", 1, 60), store.add("d", 1, -1), store.get("d")) == (False, True, None)
+    store.set("expired", 1, -1)
+    assert store.get("expired") is None
