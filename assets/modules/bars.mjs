@@ -9,8 +9,12 @@ const resizes = new ResizeObserver((entries) => requestAnimationFrame(() => entr
 function drawLabels(list) {
   if (!list.isConnected) return resizes.unobserve(list);
   const texts = labels.get(list);
-  if (outdated(texts, list.clientWidth)) fitLabels([...list.querySelectorAll(".bar-label")], texts);
+  if (outdated(texts, list.clientWidth, document.fonts.status)) fitLabels([...list.querySelectorAll(".bar-label")], texts);
 }
+
+document.fonts.addEventListener("loadingdone", () => {
+  for (const list of document.querySelectorAll(".bars")) if (labels.has(list)) drawLabels(list);
+});
 
 function resize(parent, count, make) {
   while (parent.children.length > count) parent.lastChild.remove();

@@ -2,7 +2,8 @@
 import { setText } from "./dom.mjs";
 
 const GAP = 2;
-const FEWEST_LETTERS = 9;
+// A label is cut only between these: a word or twelve letters of one, with any sign before it. A number counts as one letter.
+const PARTS = /(?:[<>≤≥=≠]\s)?(?:\d[\d.,]*|[^\s_]){1,12}[\s_]*|[\s_]+/gu;
 
 const meet = (one, other, gap = 0) =>
   one.x < other.x + other.width + gap && other.x < one.x + one.width + gap && one.y < other.y + other.height && other.y < one.y + one.height;
@@ -39,29 +40,32 @@ export function thinTicks(figure) {
   }
 }
 
-function sharedStart(one, other) {
-  const at = one.findIndex((letter, index) => letter !== other[index]);
-  return at < 0 ? 0 : at;
-}
-
-/** `text` in about `most` letters: its two ends, and the place where it departs from the likest of `others`. */
-export function shortened(text, others, most) {
-  const letters = [...text];
-  if (letters.length <= most) return text;
-  const departs = Math.max(0, ...others.map((other) => sharedStart(letters, [...other])));
-  const [half, third] = [Math.floor(most / 2), Math.floor(most / 3)];
-  const from = Math.min(Math.max(departs - Math.floor(third / 2), third), letters.length - 2 * third);
-  const endsTell = departs < half || departs >= letters.length - half;
-  const kept = endsTell ? [[0, half], [-half]] : [[0, third], [from, from + third], [-third]];
-  return kept.map((span) => letters.slice(...span).join("").trim()).join("…");
+/**
+ * The ways to write `text`, from the whole to the shortest. All keep its two ends, and the part at which it departs from
+ * each of `others`. The parts farthest from those go first.
+ */
+export function shortenings(text, others) {
+  const [parts, ...rivals] = [text, ...others].map((each) => each.match(PARTS) ?? []);
+  const departures = rivals.map((rival) => parts.findIndex((part, at) => part.trim() !== rival[at]?.trim()));
+  const telling = [0, parts.length - 1, ...departures.filter((at) => at > 0)];
+  // A value says little without the name before it, so that side is the nearer.
+  const distance = (at) => Math.min(...telling.map((key) => (at <= key ? key - at : 1.5 * (at - key))));
+  const spare = [...parts.keys()].filter(distance).sort((a, b) => distance(b) - distance(a));
+  const without = (gone) => parts.map((part, at) => (!gone.has(at) ? part : gone.has(at - 1) ? "" : "… ")).join("");
+  return [text, ...spare.map((_, count) => without(new Set(spare.slice(0, count + 1))))];
 }
 
 /** Write `texts` into `nodes`, each shortened until its node holds it. All are measured at once, as that is slow. */
 export function fitLabels(nodes, texts) {
-  let due = nodes.map((node, at) => ({ node, text: texts[at], most: texts[at].length }));
-  while (due.length) {
-    for (const { node, text, most } of due) setText(node, shortened(text, texts, most));
-    due = due.filter(({ node, most }) => most > FEWEST_LETTERS && node.scrollHeight > 1.2 * node.clientHeight);
-    for (const each of due) each.most = Math.max(FEWEST_LETTERS, Math.floor(each.most * Math.min(0.9, (1.3 * each.node.clientHeight) / each.node.scrollHeight)));
+  const overflows = ({ node }) => node.scrollHeight > 1.2 * node.clientHeight;
+  let due = nodes.map((node, at) => ({ node, text: texts[at] }));
+  for (let attempt = 0; due.length; attempt++) {
+    for (const each of due) {
+      if (attempt) each.ways ??= shortenings(each.text, texts);
+      const way = attempt ? each.ways[attempt] : each.text;
+      if (way !== undefined) setText(each.node, way);
+      each.node.classList.toggle("tall", way === undefined);
+    }
+    due = due.filter((each) => !each.node.matches(".tall") && overflows(each));
   }
 }

@@ -6,6 +6,8 @@ import { isInLesson, isPresenting, rememberMode } from "./url.mjs";
 
 // The small screen, in CSS pixels. A lesson's card, the controls, or tables in the stage's place need more of it.
 const ROOM = { usual: [960, 540], crowded: [1066, 600] };
+// The oldest projectors get the picture of the next size up, made smaller. What is narrower still is no projector.
+const [NARROWEST, NEXT_WIDTH] = [800, 1024];
 const POINTER_REST_MS = 2500;
 
 const { classList, style } = document.body;
@@ -15,7 +17,8 @@ function fit() {
   const crowded = isInLesson() || classList.contains("with-controls") || pieces.slot.get("stage-cover")?.length;
   const [width, height] = crowded ? ROOM.crowded : ROOM.usual;
   if (!classList.toggle("presenting", isPresenting())) return void style.removeProperty("--enlarged");
-  style.setProperty("--enlarged", Math.max(1, Math.min(innerWidth / width, innerHeight / height)));
+  const least = innerWidth < NARROWEST ? 1 : Math.min(1, innerWidth / NEXT_WIDTH);
+  style.setProperty("--enlarged", Math.max(least, Math.min(innerWidth / width, innerHeight / height)));
   emit("scene");
 }
 

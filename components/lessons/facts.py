@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from ..pages.shap.players import read_coalition
 from ..pages.shap.race import race
 from ..pages.shap.result import TAB as SHAP_TAB
 from ..pages.shap.tour import visit
-from ..query import Query
+from ..query import Param, Query
 from ..stage import draw_stage
 from ..subject import Subject, read_subject
 from ..view import View
@@ -45,7 +46,7 @@ _NAMES = {
     "/study": _SHARED,
 }
 #: By page: the param of its tabs, the values that name the tab with more facts, and those facts.
-_TAB_NAMES = {
+_TAB_NAMES: dict[str, tuple[Param[Any], set[str | None], str]] = {
     "/lime": (lime_options.TRUST, {"seeds"}, "seeds unsteady"),
     "/shap": (SHAP_TAB, {"kernel"}, "draws textbook_error paired_error"),
     "/images": (IMAGE_TAB, {None, "shap"}, "players coalitions base prediction blank_share model_rows"),

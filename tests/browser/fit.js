@@ -116,10 +116,24 @@
     }
   }
 
+  /** In a tree, a label is read after the one that it is indented under. */
+  function reading(nodes, at) {
+    const indent = (node) => Number.parseFloat(node.style.paddingLeft) || 0;
+    const parent = nodes.slice(0, at).findLastIndex((node) => indent(node) < indent(nodes[at]));
+    return (parent < 0 ? "" : `${reading(nodes, parent)} › `) + nodes[at].textContent.trim();
+  }
+
+  /** The stage may name only some of many categories, but a row of a chart means nothing without its name. */
+  function* unnamed() {
+    for (const node of all(".surface:not(#stage) .yaxislayer-above text")) {
+      if (shows(node.parentElement) && !shows(node) && /\p{L}{2}/u.test(node.textContent)) yield `“${node.textContent}” has no room in ${name(node)}`;
+    }
+  }
+
   function* alike() {
     for (const [group, label] of [[".bars", ".bar-label"], [".xaxislayer-above", "text"], [".yaxislayer-above", "text"]]) {
       for (const list of all(group).filter(shows)) {
-        const texts = [...list.querySelectorAll(label)].map((node) => node.textContent.trim());
+        const texts = [...list.querySelectorAll(label)].map((_, at, nodes) => reading(nodes, at));
         const twice = texts.find((text, at) => text && texts.indexOf(text) < at);
         if (twice) yield `two labels read “${twice}” in ${name(list)}`;
       }
@@ -133,6 +147,21 @@
     const inside = (corner) => holds(roomOf(node.parentElement), corner) && holds(screen, corner);
     return shows(node) && cornersOf(new DOMRect(x, y, width, Math.min(height, depth))).every(inside);
   }
+
+  /** Where each handle's centre is, once its plot is in sight. */
+  window.handleCentres = () => {
+    const handles = document.querySelector("#lesson .veiled") ? [] : all(".handle").filter((each) => each.checkVisibility());
+    handles[0]?.closest(".surface").scrollIntoView({ block: "nearest" });
+    window.pressed = [];
+    return handles.map((handle) => {
+      const { x, y, width, height } = handle.getBoundingClientRect();
+      return [handle.id, { x: x + width / 2, y: y + height / 2 }];
+    });
+  };
+
+  // The handle that takes a press takes the focus.
+  addEventListener("pointerdown", () => document.activeElement.blur(), { capture: true });
+  addEventListener("pointerdown", () => window.pressed?.push(document.activeElement.id || "nothing"));
 
   /** Each is a list of selectors: for what must be `whole` on screen, be `begun` there, and be `unscrolled`. */
   window.misfits = ({ whole, begun, unscrolled }) => {
@@ -149,6 +178,7 @@
         ...overprinted(labels),
         ...cutOff(labels),
         ...alike(),
+        ...unnamed(),
       ]),
     ];
   };

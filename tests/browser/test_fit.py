@@ -1,5 +1,6 @@
 """Every page, tab and lesson step fits a laptop, a projector and a phone. `fit.js` does the measuring."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ class Screen(NamedTuple):
 
 
 LAPTOP, PROJECTOR, PHONE = Screen(1366, 650), Screen(1024, 768, presenting=True), Screen(390, 844, touch=True)
-PROJECTORS = [(1024, 768), (1280, 720), (1280, 800), (1366, 768), (1920, 1080)]
+OTHER_PROJECTORS = [Screen(*size, presenting=True) for size in [(800, 600), (1280, 800), (1920, 1080)]]
 
 #: Each page as it opens, on a toy, and then each of its tabs on a table with long names.
 VIEWS = [
@@ -39,7 +40,9 @@ RESULTS = {
     "/": (".card.method", ".card.summary > :first-child"),
     "/anchors": ("#scorecard", "#scorecard .stats"),
     "/lime": ("#weights", ".results .stats"),
-    "/shap": ("#waterfall", ".results > :first-child .sentence"),
+    "/shap": (".results > :first-child", ".results > :first-child .sentence"),
+    "/images": (".results > :first-child", "#image-result"),
+    "/study": (".results > :first-child", None),
 }
 PICTURE = ":is(#stage, #plane, #stage-cover, #lesson-list)"
 
@@ -66,29 +69,52 @@ class Walk:
         self.devtools.send("Emulation.setTouchEmulationEnabled", {"enabled": screen.touch})
         self.page.set_viewport_size({"width": screen.width, "height": screen.height})
         self.tab.module("presenter", f"m.present({screen.presenting:d})")
-        self.tab.frames(3)
+        self.rest(3)
 
-    def faults(self):
-        """On every screen. The last screen is the next view's first, which saves a redraw."""
+    def rest(self, frames):
+        self.page.evaluate(
+            """async frames => {
+                await document.fonts.ready;
+                while (frames--) await new Promise(requestAnimationFrame);
+            }""",
+            frames,
+        )
+
+    def faults(self, *screens):
+        """By default on all three. The last is the next view's first, which saves a redraw."""
         self.order.reverse()
-        found = []
-        for screen in self.order:
+        found, address = [], self.page.url.removeprefix(self.tab.url)
+        for screen in screens or self.order:
             self.take(screen)
+            if not any(self.faults_on(screen)):
+                continue
+            # A busy machine may not have drawn it all yet. A fault that is real stays.
+            self.rest(20)
             found += [f"{screen.width}×{screen.height}: {fault}" for fault in self.faults_on(screen)]
         found += self.page.locator("#lesson .notice, #problems .notice").all_text_contents()
         found += [self.tab.faults.pop() for _ in list(self.tab.faults)]
-        return [f"{self.page.url.removeprefix(self.tab.url)} {fault}" for fault in found]
+        return [f"{address} {fault}" for fault in found]
 
     def faults_on(self, screen):
         shown = self.shown()
         yield from self.page.evaluate("wanted => misfits(wanted)", self.wanted(screen, shown))
         if screen.presenting and shown["height"] < screen.height / 2:
             yield f"the stage is only {shown['height']:.0f} px high"
-        for handle in shown["handles"]:
-            self.page.evaluate("id => document.getElementById(id).scrollIntoView({block: 'nearest'})", handle)
-            reached = self.tab.handle_at(*self.tab.centre(handle), "touch" if screen.touch else "mouse")
+        handles = dict(self.page.evaluate("handleCentres()"))
+        for place in handles.values():
+            self.press(place, screen.touch)
+        for handle, reached in zip(handles, self.page.evaluate("pressed"), strict=True):
             if reached != handle:
                 yield f"a press on {handle} reaches {reached}"
+
+    def press(self, place, touch):
+        """Playwright's own mouse would first move there, which takes a frame."""
+        if touch:
+            self.devtools.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [place]})
+            self.devtools.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+        else:
+            for kind in ("mousePressed", "mouseReleased"):
+                self.devtools.send("Input.dispatchMouseEvent", {"type": kind, "button": "left", **place})
 
     def shown(self):
         return self.page.evaluate(
@@ -98,22 +124,27 @@ class Walk:
                 const [stage, veiled] = [visible(picture)[0], visible("#lesson .veiled").length];
                 return {
                     stage: `#${stage.id}`,
-                    height: (stage.closest(".image-bench") ?? stage).getBoundingClientRect().height,
+                    height: (stage.querySelector(".image-trio") ?? stage).getBoundingClientRect().height,
                     plot: stage.matches(".surface"),
                     lesson: visible("#lesson").length,
+                    controls: visible("#lesson .with-controls").length,
                     results: !veiled && visible("#results").length,
-                    handles: veiled ? [] : visible(".handle").map((each) => each.id),
                 };
             }""",
             PICTURE,
         )
 
     def wanted(self, screen, shown):
-        """A phone has room for a plot and either the lesson or the headline, or else for a table's start."""
+        """A phone has room for a plot and either the lesson or the headline, or else for a table's start.
+
+        A step whose task is to use the settings has those in the plot's place, and its result in the card.
+        """
         path, stage = urlsplit(self.page.url).path, shown["stage"]
         whole, begun, unscrolled = ["#lesson"] * shown["lesson"], [], ["#lesson-body"] * shown["lesson"]
         result, headline = RESULTS.get(path, (None, None)) if shown["results"] else (None, None)
-        if path == "/lessons" or (screen.touch and not shown["plot"]):
+        if screen.touch and shown["controls"]:
+            whole.append("#settings")
+        elif path == "/lessons" or (screen.touch and not shown["plot"]):
             begun.append(stage)
         elif screen.touch:
             whole += [stage, None if shown["lesson"] else headline]
@@ -165,6 +196,7 @@ def test_every_step_of_a_lesson_fits_and_leads_on(walk, file):
 @pytest.mark.parametrize(
     "address",
     [
+        *(page.path for page in PAGES),
         "/?dataset=adult",
         "/shap?dataset=penguins",
         "/images?image_tab=lime",
@@ -172,8 +204,29 @@ def test_every_step_of_a_lesson_fits_and_leads_on(walk, file):
         '/shap?dataset=moons&row=10&coalition={"x1":1}&lesson=shapley&at=4',
     ],
 )
-def test_the_stage_fills_half_of_every_projector(walk, address):
+def test_a_page_fits_other_projectors(walk, address):
     walk.visit(address)
-    for width, height in PROJECTORS:
-        walk.take(Screen(width, height, presenting=True))
-        assert walk.shown()["height"] >= height / 2, (width, height)
+    assert not (faults := walk.faults(*OTHER_PROJECTORS)), "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("style", "screen", "fault"),
+    [
+        ("#stage { max-height: 190px }", PROJECTOR, "the stage is only"),
+        ("#scorecard { margin-top: 600px }", LAPTOP, "#scorecard is not whole on screen"),
+        (".column.middle { margin-bottom: 200px }", PHONE, "#scorecard .stats is not whole on screen"),
+        (".workbench { min-width: 400px }", PHONE, "html is wider than the screen"),
+        ("#hint { margin-top: -25px }", LAPTOP, "“Drag a wall yourself.* overlaps “How far"),
+        (".xtitle { translate: 0 -20px; letter-spacing: 99px }", LAPTOP, "“x1” overlaps"),
+        ("#hint { width: 99px; overflow: hidden; white-space: nowrap }", PHONE, "is cut off in #hint"),
+        ("#point { margin: 60px }", LAPTOP, "a press on point reaches"),
+        ("#legend { position: absolute; inset: 0 }", PHONE, "a press on wall-north reaches nothing"),
+    ],
+)
+def test_a_fault_is_found(walk, style, screen, fault):
+    walk.visit("/lessons?start")
+    walk.visit("/anchors?dataset=moons")
+    sheet = walk.page.add_style_tag(content=style)
+    faults = walk.faults(screen)
+    sheet.evaluate("sheet => sheet.remove()")
+    assert re.search(fault, "\n".join(faults)), faults

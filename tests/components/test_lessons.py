@@ -26,6 +26,11 @@ FACTS = {
     ("", "first"): "x1",
     ("other", "rows"): 12345,
 }
+#: A phone moves the cards, and the dark scheme swaps the shades.
+PLACES_AND_SHADES = (
+    r"\b(?:(?:on|to|at) the (?:left|right|top|bottom)|(?:over|under|beside) (?:the stage|it)|above it"
+    r"|(?:dark|light|pale|black|white)(?:e?r)?)\b"
+)
 OPENING = 'title = "Mine"\n[[step]]\ntitle = "One"\nview = "/shap?dataset=step"\ntext = "Fine."\n'
 SECOND = OPENING + '[[step]]\ntitle = "Two"\n'
 SHAP = 'view = "/shap?dataset=step"\n'
@@ -101,7 +106,7 @@ def test_a_formula_is_no_code(formula):
         fill(f"{{{formula}}}", look_up)
 
 
-def test_built_in_lessons_type_no_results():
+def test_built_in_lessons_type_no_results_places_or_shades():
     files = list(BUILT_IN.glob("*.toml"))
     assert len(files) == 8
     for step in (step for file in files for step in open_lesson(file).steps):
@@ -110,7 +115,19 @@ def test_built_in_lessons_type_no_results():
             texts += [step.question.ask, step.question.explain]
         if step.task:
             texts += [step.task.ask, step.task.done, *(need.hint for need in step.task.needs)]
-        assert not re.findall(r"\d[\d.,]*[\d%]", re.sub(r"\{.*?\}", "", " ".join(texts))), step.title
+        prose = re.sub(r"\{.*?\}", "", " ".join(" ".join(texts).split()))
+        assert not re.findall(r"\d[\d.,]*[\d%]", prose), step.title
+        assert not re.findall(PLACES_AND_SHADES, prose), step.title
+        # The settings are under the card on every screen.
+        assert step.controls or "below" not in prose, step.title
+
+
+def test_the_beams_rounds_sample_what_its_lesson_says():
+    frames = render("/anchors?dataset=penguins&row=37&arms=two&lesson=beam&at=3")["story:player"]
+    first, second = frames["frames"][frames["opening"] :][:2]
+    assert (first["label"], second["label"]) == ("level 2 · round 1", "level 2 · round 2")
+    assert re.search(rf"\b{len(first['bars']['arms']['rows'])} of the candidates", first["caption"])
+    assert second["caption"].startswith("2 of the candidates")
 
 
 @pytest.mark.parametrize(
@@ -246,6 +263,9 @@ def test_what_only_the_numbers_show_is_reported_at_its_step(folder, rest, messag
     [
         SHAP + 'text = "v({{x}) and v({{x}}) are {phi[first]:%}"',
         'view = "/shap?dataset=iris&step=2&shap_tab=kernel"\ntext = "{draws}"',
+        SHAP + 'text = "{1 / (base - gap)} {1 / (base - gap):%} {min(phi[first], 0)}"',
+        'view = "/lime?dataset=penguins"\ntext = "{weight[\'island\']}"\n'
+        "claims = [\"value['island'] == 'Dream' and value['sex'] != answer and value[first] > 3\"]",
         'view = "/images"\ntext = "{chance[answer]} {chance[\'9\']}"',
         TASK.format("{yours.draws} {yours.phi['age']}", "yours.exact", "dataset=adult&shap_tab=kernel"),
     ],
