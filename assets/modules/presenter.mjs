@@ -4,7 +4,7 @@ import { emit, on } from "./events.mjs";
 import { pieces } from "./pieces.mjs";
 import { isInLesson, isPresenting, rememberMode } from "./url.mjs";
 
-// The small screen, in CSS pixels. A lesson's card, the controls, or tables in the stage's place need more of it.
+// The small screen, in CSS pixels. A lesson's card, the controls, three methods' results, or tables in the stage's place need more.
 const ROOM = { usual: [960, 540], crowded: [1066, 600] };
 // The oldest projectors get the picture of the next size up, made smaller. What is narrower still is no projector.
 const [NARROWEST, NEXT_WIDTH] = [800, 1024];
@@ -14,7 +14,7 @@ const { classList, style } = document.body;
 let restTimer = null;
 
 function fit() {
-  const crowded = isInLesson() || classList.contains("with-controls") || pieces.slot.get("stage-cover")?.length;
+  const crowded = isInLesson() || document.querySelector(".with-controls, .card.summary") || pieces.slot.get("stage-cover")?.length;
   const [width, height] = crowded ? ROOM.crowded : ROOM.usual;
   if (!classList.toggle("presenting", isPresenting())) return void style.removeProperty("--enlarged");
   const least = innerWidth < NARROWEST ? 1 : Math.min(1, innerWidth / NEXT_WIDTH);

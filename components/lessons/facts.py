@@ -106,7 +106,7 @@ def _anchors(query: Query, subject: Subject) -> Facts:
         "counted": _share(counted),
         "held_out": _share(held_out),
         "coverage": _share(anchor.coverage),
-        "certified": bool(anchor.certified),
+        "certified": bool(anchor.certified and anchor.holds),
         "lower": _share(anchor.precision_lower),
         "fresh_samples": int(anchor.certificate.samples),
         "confidence": _share(1 - options.delta),

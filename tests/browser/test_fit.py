@@ -216,16 +216,20 @@ def test_a_page_fits_other_projectors(walk, address):
         ("#scorecard { margin-top: 600px }", LAPTOP, "#scorecard is not whole on screen"),
         (".column.middle { margin-bottom: 200px }", PHONE, "#scorecard .stats is not whole on screen"),
         (".workbench { min-width: 400px }", PHONE, "html is wider than the screen"),
-        ("#hint { margin-top: -25px }", LAPTOP, "“Drag a wall yourself.* overlaps “How far"),
+        ("#verdict { margin-top: -40px }", LAPTOP, "overlaps .* in #verdict"),
         (".xtitle { translate: 0 -20px; letter-spacing: 99px }", LAPTOP, "“x1” overlaps"),
-        ("#hint { width: 99px; overflow: hidden; white-space: nowrap }", PHONE, "is cut off in #hint"),
+        ("h1 { width: 99px; overflow: hidden; white-space: nowrap }", PHONE, "“How far .* is cut off"),
         ("#point { margin: 60px }", LAPTOP, "a press on point reaches"),
-        ("#legend { position: absolute; inset: 0 }", PHONE, "a press on wall-north reaches nothing"),
+        (
+            "#legend { position: absolute; z-index: 99; inset: 0 }",
+            PHONE,
+            "a press on wall-north reaches nothing",
+        ),
     ],
 )
 def test_a_fault_is_found(walk, style, screen, fault):
-    walk.visit("/lessons?start")
-    walk.visit("/anchors?dataset=moons")
+    if "/anchors?dataset=moons" not in walk.page.url:
+        walk.visit("/anchors?dataset=moons")
     sheet = walk.page.add_style_tag(content=style)
     faults = walk.faults(screen)
     sheet.evaluate("sheet => sheet.remove()")

@@ -12,7 +12,8 @@ def drawn(tab, labels, width):
         """async ([labels, width]) => {
             const { fitLabels } = await import("/assets/modules/labels.mjs");
             const nodes = labels.map(() => document.body.appendChild(document.createElement("div")));
-            for (const node of nodes) Object.assign(node, { className: "bar-label", style: `width: ${width}px` });
+            const look = { className: "bar-label", style: `width: ${width}px` };
+            for (const node of nodes) Object.assign(node, look);
             fitLabels(nodes, labels);
             const shown = nodes.map((node) => [node.textContent, node.scrollHeight <= node.clientHeight + 2]);
             for (const node of nodes) node.remove();
