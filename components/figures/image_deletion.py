@@ -29,7 +29,8 @@ def deletion_chart(curves: Mapping[str, tuple[Deletion, str]], title: str = "") 
         axis(title, (-0.03, 1.03), tickformat=".0%", dtick=0.25 if title else 0.5),
         margin=(22, 18, 36, 56 if title else 38),
         hovermode="x unified",
-        showlegend=True,
+        # The large chart stands under pictures whose captions have the colours.
+        showlegend=not title,
         legend={
             "orientation": "h",
             "x": 1,

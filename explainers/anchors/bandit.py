@@ -118,8 +118,7 @@ class WallBandit:
 
         def merit(box: Box) -> tuple[float, ...]:
             enough = box.samples >= self._pool.fewest
-            tie_break = enough, box.hits / (box.samples or 1), box.coverage, box.samples
-            return enough and box.reward > PENALTY, box.reward, *tie_break
+            return enough, box.reward, box.hits / (box.samples or 1), box.coverage, box.samples
 
         return max(self._seen.values(), key=merit)
 

@@ -33,9 +33,11 @@ class Outcome:
     def __str__(self) -> str:
         if self.band is None:
             return str(self.target.label)
-        # The band sets the decimals, and zeros that would only pad them are left off.
-        value = format_number(self.target.value, 2 if self.band else 6, scale=self.band)
-        return f"{re.sub(r'[.]0+$', '', value)} ± {format_number(self.band)}"
+        return f"{self.number(self.target.value)} ± {format_number(self.band)}"
+
+    def number(self, prediction: float) -> str:
+        """The band sets the decimals, and zeros that would only pad them are left off."""
+        return re.sub(r"\.0+$", "", format_number(prediction, 2 if self.band else 6, scale=self.band))
 
     def met_by(self, answers: NDArray[Any]) -> Bools:
         if self.band is None:

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 READINGS = ["precision", "coverage", "tally", "rule-text", "held-out", "sample-coverage"]
 
@@ -126,3 +127,13 @@ def test_a_search_plays_without_the_server_and_leaves_its_box(tab):
     assert readings(tab) == result
     # The browser fetches the tab's icon again whenever the step is written into the URL.
     assert [each for each in tab.requests[sent:] if not each.endswith("icon.svg")] == []
+
+
+@pytest.mark.parametrize("dataset", ["moons", "penguins"])
+def test_the_old_results_dim_while_the_point_is_dragged(new_tab, dataset):
+    tab = new_tab().open(f"/anchors?dataset={dataset}")
+    results = tab.page.locator("#results")
+    tab.hold("point", 40, 30)
+    expect(results).to_have_css("opacity", "0.4")
+    tab.release()
+    expect(results).to_have_css("opacity", "1")

@@ -1,8 +1,11 @@
 """The Images page in a browser: drawing, switching patches, and a user's own model."""
 
 import numpy as np
+import pytest
+from playwright.sync_api import expect
 
 import whybox
+from whybox.components.delivery import VIEW_PATH
 from whybox.datasets.mnist_drawing import parse_strokes
 
 QUICK = "image_tab=lime&image_samples=64"
@@ -72,3 +75,30 @@ def test_show_explains_own_images_and_a_patch_clicked_off_changes_the_answer(new
         tab.page.goto("about:blank")
     finally:
         dashboard.close()
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (390, 844)])
+def test_the_pad_is_on_screen_uncovered_and_live_while_an_explanation_runs(new_tab, size):
+    tab = new_tab(size=size).open(f"/images?{QUICK}")
+    page = tab.page
+
+    def never_done(route):
+        answer = route.fetch().json()
+        route.fulfill(json=answer | {"state": "working", "doing": "Explaining", "done": None})
+
+    page.route(f"**{VIEW_PATH}", never_done)
+    page.get_by_text("Draw your own").click()
+    pad = page.locator("#pad")
+    expect(pad).to_be_in_viewport(ratio=1)
+    for strokes, (start, end) in enumerate([SEVEN[:3:2], SEVEN[2::2]], 1):
+        expect(page.locator("#progress")).to_be_in_viewport()
+        square, progress = pad.bounding_box(), page.locator("#progress").bounding_box()
+        assert progress["y"] >= square["y"] + square["height"]
+        first, last = on_pad(tab, [start, end])
+        tab.hold((first["x"], first["y"]), last["x"] - first["x"], last["y"] - first["y"])
+        page.mouse.up()
+        expect(pad.locator("path")).to_have_count(strokes)
+    page.wait_for_function("prediction.innerText.startsWith('7')")
+    page.get_by_text("Patches", exact=True).first.click()
+    expect(pad).to_be_hidden()
+    page.unroute_all(behavior="ignoreErrors")

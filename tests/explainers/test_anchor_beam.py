@@ -220,6 +220,7 @@ def test_a_point_unlike_any_training_row_is_still_anchored():
     box = BlackBox(classifier(lambda rows: (rows.town == "Ely") & (rows.age > 150)), data)
     anchor = find_anchor(box, {"town": "Ely", "age": 200})
     assert (anchor.certified, anchor.coverage) == (True, 0)
+    assert (anchor.holds, anchor.status) == (False, "too narrow")
     assert anchor.rule.covers({"town": "Ely", "age": 200}).all()
 
 

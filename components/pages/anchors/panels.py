@@ -43,10 +43,16 @@ def examples_card(board: Board, rule: Rule) -> html.Section:
     in_rule = [each.feature for each in rule.conditions]
     names = list(dict.fromkeys([*in_rule, *schema.names]))[:MOST_COLUMNS]
 
+    def text(name: str, value: Any) -> str:
+        feature = schema.features[schema.index(name)]
+        return (
+            str(value) if feature.is_categorical and value is not None else feature.text(feature.code(value))
+        )
+
     def line(example: Example) -> html.Tr:
         answer = example.answer
-        said = class_name(classes.index(answer), answer) if classes else format_number(answer)
-        return html.Tr([html.Td(said), *(html.Td(_value(example.values[name])) for name in names)])
+        said = class_name(classes.index(answer), answer) if classes else score.outcome.number(answer)
+        return html.Tr([html.Td(said), *(html.Td(text(name, example.values[name])) for name in names)])
 
     def group(title: str, examples: tuple[Example, ...]) -> list[html.Tr]:
         heading = html.Th(title if examples else f"{title}: none", colSpan=len(names) + 1)
@@ -67,10 +73,6 @@ def examples_card(board: Board, rule: Rule) -> html.Section:
         ),
         html.Div(html.Table([head, html.Tbody(rows)], className="table examples"), className="table-scroll"),
     )
-
-
-def _value(value: Any) -> str:
-    return "missing" if value is None else format_number(value) if isinstance(value, float) else str(value)
 
 
 def comparison_card(view: View, board: Board, own: Rule | None, search: str) -> html.Section:
@@ -127,11 +129,16 @@ def _swatch(color: str) -> html.Span:
     return html.Span("■ ", style={"color": color})
 
 
+def _wins(result: Anchor) -> bool:
+    """On the samples that all count. A box that aims at τ itself need not pass a test on fresh ones."""
+    return result.reached and result.status not in ("too few", "too narrow")
+
+
 def _comparison_row(name: list[Any], result: Anchor, optimum: Anchor, is_shown: bool) -> html.Tr:
     gap = 100 * (result.coverage - optimum.coverage)
     distance: Any
-    if not result.reached and result.precision >= result.settings.threshold:
-        distance = term("too few", f"With only {result.count.samples} samples inside, it cannot win.")
+    if not _wins(result) and result.precision >= result.settings.threshold:
+        distance = term("too few", "It holds too few samples or real rows to win.")
     elif not result.reached:
         distance = term("imprecise", "It misses the precision target, so its coverage does not count.")
     elif not optimum.reached:
@@ -149,12 +156,12 @@ def _comparison_row(name: list[Any], result: Anchor, optimum: Anchor, is_shown: 
 
 
 def _summary(results: dict[str, Anchor], tau: float) -> str:
-    reached = [key for key, result in results.items() if result.reached]
+    reached = [key for key, result in results.items() if _wins(result)]
     if not reached:
         return f"No search reaches {percent(tau)} precision here."
     best = max(reached, key=lambda key: results[key].coverage)
     some = "All" if len(reached) == len(results) else f"{len(reached)} of the"
     return (
-        f"{some} {len(results)} searches reach {percent(tau)} precision. {SEARCHES[best]} "
-        f"covers the most: {percent(results[best].coverage)} of the rows."
+        f"{some} {len(results)} searches reach{'es' * (len(reached) == 1)} {percent(tau)} precision. "
+        f"{SEARCHES[best]} covers the most: {percent(results[best].coverage)} of the rows."
     )

@@ -87,7 +87,7 @@ class _Teller:
                     f"{step.samples:,} fresh samples vouch for only {percent(step.lower)}: too little. "
                     "The search tries again, and aims higher."
                 )
-                self._add(caption, 4, "The test on fresh samples", [_tested(step)], "test")
+                self._add(caption, 4, "The test on fresh samples", [_tested(step, holds=False)], "test")
 
     def finish(self) -> Telling:
         telling, tree = self.telling, self.tree.marks()
@@ -98,7 +98,8 @@ class _Teller:
         }
         rules = [entries_of(self.tree.candidates[id].rule) for id in self.tree.counts]
         telling.picks = {name: {"rules": rules} for name in ("tree-kept", "tree-pruned")}
-        rows = [*self.tree.lineage(), *self.loosened, _tested(self.anchor.certificate)][-self.room :]
+        tested = _tested(self.anchor.certificate, self.anchor.holds)
+        rows = [*self.tree.lineage(), *self.loosened, tested][-self.room :]
         telling.bars = self._lists(rows, True)
         telling.text = {"arms-title": "Precision along the way"}
         return telling
@@ -244,9 +245,9 @@ class _Teller:
         return Bars(rows, guides=[self.board.options.tau] * guided, low=0, high=1, label_share=label_share)
 
 
-def _tested(test: Certificate) -> Bar:
+def _tested(test: Certificate, holds: bool) -> Bar:
     precision = test.hits / max(test.samples, 1)
     hint = f"{test.hits:,} of {test.samples:,} agree, so precision is at least {percent(test.lower)}."
-    spans = [Span(0, precision, GOOD if test.passed else WARNING)]
+    spans = [Span(0, precision, GOOD if holds else WARNING)]
     label = "the final count" if test.exact else "on fresh samples"
     return Bar(label, spans, percent(test.precision), state="strong", hint=hint)

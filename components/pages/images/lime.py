@@ -145,7 +145,7 @@ def _by_weight(subject: ImageSubject, result: ImageLime) -> list[tuple[list[Tile
     order, proximity = np.argsort(near.distances, kind="stable"), near.proximity(result.kernel_width)
     strips = []
     for word, end in {"most": order[:STRIP_TILES], "least": order[-STRIP_TILES:]}.items():
-        weights = " to ".join(dict.fromkeys(format_number(each, 2) for each in proximity[end[[0, -1]]]))
+        weights = " to ".join(dict.fromkeys(format_number(each, 2) for each in proximity[end[[-1, 0]]]))
         title = f"The samples that weigh {word} ({weights}), and {result.target}"
         strips.append((_samples(subject, result, end, answered=True), title))
     return strips
