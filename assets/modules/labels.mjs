@@ -2,6 +2,7 @@
 import { setText } from "./dom.mjs";
 
 const GAP = 2;
+const HANDLE = 14;
 // A label is cut only between these: a word or twelve letters of one, with any sign before it. A number counts as one letter.
 const PARTS = /(?:[<>≤≥=≠]\s)?(?:\d[\d.,]*|[^\s_]){1,12}[\s_]*|[\s_]+/gu;
 
@@ -10,6 +11,11 @@ const meet = (one, other, gap = 0) =>
 
 // A plot's area is measured anew for each drawing, so it stands for that drawing.
 const placed = new WeakMap();
+
+/** Let no label of this drawing go under the handles at these places. */
+export function avoidHandles(area, places) {
+  placed.set(area, places.map(([x, y]) => ({ x: x - HANDLE / 2, y: y - HANDLE / 2, width: HANDLE, height: HANDLE })));
+}
 
 /** The y nearest to its own at which a label's box is inside `area` and clear of those placed before it. */
 export function clearPlace(area, box) {

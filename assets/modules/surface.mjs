@@ -4,8 +4,10 @@ import { byId, element, outdated } from "./dom.mjs";
 import { emit } from "./events.mjs";
 import { drawFigure } from "./figures.mjs";
 import { drawHandles, handleAt, isDragging, takePresses, wasDrag } from "./handles.mjs";
+import { avoidHandles } from "./labels.mjs";
 import { drawMark } from "./marks.mjs";
 import { pieces } from "./pieces.mjs";
+import { spread } from "./reach.mjs";
 import { mark, markNames } from "./scene.mjs";
 import { hideTip, showTip } from "./tooltip.mjs";
 import { change } from "./url.mjs";
@@ -120,6 +122,8 @@ export function drawSurface(surface, resizes) {
   const pen = canvas.getContext("2d");
   pen.setTransform(density, 0, 0, density, 0, 0);
   pen.clearRect(0, 0, width, height);
+  const handles = marks.filter((each) => each.kind === "Handle");
+  avoidHandles(area, spread(area, handles).filter(({ alpha }) => alpha).map(({ at }) => at));
   for (const each of marks) if (each.alpha > 0 && each.kind !== "Handle") drawMark(pen, area, each);
-  drawHandles(overlay, pen, area, marks.filter((each) => each.kind === "Handle"), () => plotArea(surface.id));
+  drawHandles(overlay, pen, area, handles, () => plotArea(surface.id));
 }

@@ -5,6 +5,7 @@
   const INK = 0.8;
   const SLACK = 1;
   const BEGINNING = 120;
+  const HANDLE = 14;
 
   const written = new WeakMap();
   const { fillText, clearRect } = CanvasRenderingContext2D.prototype;
@@ -148,15 +149,29 @@
     return shows(node) && cornersOf(new DOMRect(x, y, width, Math.min(height, depth))).every(inside);
   }
 
-  /** Where each handle's centre is, once its plot is in sight. */
-  window.handleCentres = () => {
-    const handles = document.querySelector("#lesson .veiled") ? [] : all(".handle").filter((each) => each.checkVisibility());
-    handles[0]?.closest(".surface").scrollIntoView({ block: "nearest" });
+  const centreOf = (node) => (({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 }))(node.getBoundingClientRect());
+
+  /** A presenter's card that has no room is clipped away, handles and all. */
+  const handlesOf = (root) =>
+    [...root.querySelectorAll(".handle")].filter((each) => each.checkVisibility() && holds(roomOf(each, /clip/), centreOf(each)));
+
+  function* underHandles(labels) {
+    for (const handle of handlesOf(document)) {
+      const { x, y } = centreOf(handle);
+      const corners = cornersOf(new DOMRect(x - HANDLE / 2, y - HANDLE / 2, HANDLE, HANDLE));
+      for (const label of labels) if (label.node.matches("canvas") && overlap(corners, label.corners)) yield `${handle.id} covers “${label.text}”`;
+    }
+  }
+
+  /** The plots with handles. An open question takes them out of use. */
+  window.draggables = () => (all("#lesson .veiled").length ? [] : all(".surface").filter((each) => handlesOf(each).length).map(({ id }) => id));
+
+  /** Bring a plot into sight, and say where its handles' centres are. */
+  window.handleCentres = (id) => {
+    const surface = document.getElementById(id);
+    surface.scrollIntoView({ block: "nearest" });
     window.pressed = [];
-    return handles.map((handle) => {
-      const { x, y, width, height } = handle.getBoundingClientRect();
-      return [handle.id, { x: x + width / 2, y: y + height / 2 }];
-    });
+    return handlesOf(surface).map((handle) => [handle.id, centreOf(handle)]);
   };
 
   // The handle that takes a press takes the focus.
@@ -176,6 +191,7 @@
         ...failing(unscrolled, (node) => node.scrollHeight <= node.clientHeight + SLACK, "needs scrolling"),
         ...failing(["html"], (node) => node.scrollWidth <= node.clientWidth, "is wider than the screen"),
         ...overprinted(labels),
+        ...underHandles(labels),
         ...cutOff(labels),
         ...alike(),
         ...unnamed(),

@@ -100,12 +100,13 @@ class Walk:
         yield from self.page.evaluate("wanted => misfits(wanted)", self.wanted(screen, shown))
         if screen.presenting and shown["height"] < screen.height / 2:
             yield f"the stage is only {shown['height']:.0f} px high"
-        handles = dict(self.page.evaluate("handleCentres()"))
-        for place in handles.values():
-            self.press(place, screen.touch)
-        for handle, reached in zip(handles, self.page.evaluate("pressed"), strict=True):
-            if reached != handle:
-                yield f"a press on {handle} reaches {reached}"
+        for plot in shown["draggables"]:
+            handles = dict(self.page.evaluate("id => handleCentres(id)", plot))
+            for place in handles.values():
+                self.press(place, screen.touch)
+            for handle, reached in zip(handles, self.page.evaluate("pressed"), strict=True):
+                if reached != handle:
+                    yield f"a press on {handle} reaches {reached}"
 
     def press(self, place, touch):
         """Playwright's own mouse would first move there, which takes a frame."""
@@ -127,6 +128,7 @@ class Walk:
                     height: (stage.querySelector(".image-trio") ?? stage).getBoundingClientRect().height,
                     plot: stage.matches(".surface"),
                     lesson: visible("#lesson").length,
+                    draggables: draggables(),
                     controls: visible("#lesson .with-controls").length,
                     results: !veiled && visible("#results").length,
                 };

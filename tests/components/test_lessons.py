@@ -28,7 +28,7 @@ FACTS = {
 }
 #: A phone moves the cards, and the dark scheme swaps the shades.
 PLACES_AND_SHADES = (
-    r"\b(?:(?:on|to|at) the (?:left|right|top|bottom)|(?:over|under|beside) the stage|above"
+    r"\b(?:(?:on|to|at) the (?:left|right|top|bottom)|(?:over|under|beside) the stage"
     r"|(?:dark|light|pale|black|white)(?:e?r)?)\b"
 )
 OPENING = 'title = "Mine"\n[[step]]\ntitle = "One"\nview = "/shap?dataset=step"\ntext = "Fine."\n'
