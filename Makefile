@@ -12,6 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: run test test-oldest lint types debian-browsers
 
 run: .venv/.app
+	@echo "Starting whybox. The first start is the slowest."
 	$(BIN)/python app.py $(ARGS)
 
 test:

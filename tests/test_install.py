@@ -4,12 +4,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import urllib.request
 import venv
 import zipfile
 
 import pytest
 from driving import ROOT, running_app
+from packaging.requirements import Requirement
 
 NOT_SHIPPED = {"tests", "benchmarks", "docs"}
 
@@ -43,3 +45,15 @@ def test_the_command_serves_outside_the_checkout(wheel, tmp_path):
     with running_app(command=[home / "bin" / "whybox"], cwd=tmp_path) as url:
         for address, content in [("/anchors", b"whybox"), ("/assets/modules/tools/point.mjs", b"onDrag")]:
             assert content in urllib.request.urlopen(url + address).read()
+
+
+def test_installing_leaves_a_models_libraries_alone():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    needed = (Requirement(each) for each in listed)
+    python = {"python_version": "3.12"}
+    ranges = {each.name: each.specifier for each in needed if not each.marker or each.marker.evaluate(python)}
+    for name, version in {"scikit-learn": "1.5.0", "pandas": "2.2.0", "numpy": "1.26.0"}.items():
+        assert version in ranges[name]
+    assert "torch" not in ranges
+    # It would not import beside NumPy 1, and pip would take it all the same.
+    assert "26.0.0" not in ranges["pyarrow"]
