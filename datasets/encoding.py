@@ -1,11 +1,11 @@
-"""Turns a table of numbers, text, booleans and blanks into the matrix that an estimator takes.
+"""Turns a table of numbers, dates, text and blanks into the matrix that an estimator takes.
 
 Explainers call a model dozens of times, often on a few rows, so this does by hand in a fraction of a
 millisecond what takes a ColumnTransformer several.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,11 @@ from ..explainers.features import Feature
 Encoding = Literal["scaled", "ordinal"]
 
 #: A column's rarer values, like any that training never saw, count as one category.
-MOST_CATEGORIES = 20
+MOST_CATEGORIES = 250
+#: So do those past the commonest few, where all of them together have under this share of the rows.
+FEW_CATEGORIES, RARE_SHARE = 20, 0.02
+#: In the `attrs` of a table that was first trained on by release 0.1.0, which kept only the few.
+LEGACY = "few_categories"
 LARGEST = 1e30
 
 
@@ -27,13 +31,16 @@ class Encoder:
     """A blank number becomes the median, flagged in a column of its own; a blank in text is a category."""
 
     def __init__(self, table: pd.DataFrame, targets: NDArray[Any], encoding: Encoding) -> None:
-        self._columns: list[_Number | _Category] = []
+        self._columns: list[_Number | _Category | _Date] = []
         for name, column in table.items():
             feature = Feature.of(str(name), column)
             if feature.is_categorical:
-                self._columns.append(_Category(column, targets, encoding))
+                kept = own_categories(column, LEGACY in table.attrs)
+                self._columns.append(_Category(column, kept, targets, encoding))
+            elif feature.is_date:
+                self._columns.append(_Date(feature, column, targets, encoding))
             else:
-                self._columns.append(_Number(feature.encode(column), encoding))
+                self._columns.append(_Number(feature, column, encoding))
         self.width = sum(column.width for column in self._columns)
 
     def __call__(self, table: pd.DataFrame) -> Floats:
@@ -47,8 +54,18 @@ class Encoder:
         return inputs
 
 
+def own_categories(column: "pd.Series[Any]", few: bool = False) -> list[Any]:
+    """The values that the model can tell apart, the commonest first."""
+    counts = column.value_counts()
+    few = few or counts.iloc[FEW_CATEGORIES:].sum() < RARE_SHARE * len(column)
+    # A value seen once, such as a name, would only let the model memorise its row.
+    return list(counts[counts > 1].index[: FEW_CATEGORIES if few else MOST_CATEGORIES])
+
+
 class _Number:
-    def __init__(self, values: Floats, encoding: Encoding) -> None:
+    def __init__(self, feature: Feature, column: "pd.Series[Any]", encoding: Encoding) -> None:
+        self._feature = feature
+        values = feature.encode(column)
         known = values[~np.isnan(values)]
         self.width = 1 if len(known) == len(values) else 2
         known = known if len(known) else np.zeros(1)
@@ -57,7 +74,8 @@ class _Number:
         self._scale = float(known.std()) if encoding == "scaled" and np.ptp(known) else 1.0
 
     def write(self, column: "pd.Series[Any]", out: Floats) -> None:
-        values = column.to_numpy(dtype=float, na_value=np.nan)
+        is_plain = column.dtype.kind in "fiu"
+        values = column.to_numpy(dtype=float, na_value=np.nan) if is_plain else self._feature.encode(column)
         blank = np.isnan(values)
         scaled = (np.where(blank, self._median, values) - self._centre) / self._scale
         # Trees compare in single precision, where a larger number would be infinite.
@@ -69,11 +87,10 @@ class _Number:
 class _Category:
     """Values are numbered by frequency; the two numbers after theirs stand for "other" and for a blank."""
 
-    def __init__(self, column: "pd.Series[Any]", targets: NDArray[Any], encoding: Encoding) -> None:
-        counts = column.value_counts()
-        # A value seen once, such as a name, would only let the model memorise its row.
-        common = counts[counts > 1].index[:MOST_CATEGORIES]
-        self._number_of = {value: number for number, value in enumerate(common.tolist())}
+    def __init__(
+        self, column: "pd.Series[Any]", common: list[Any], targets: NDArray[Any], encoding: Encoding
+    ) -> None:
+        self._number_of = {value: number for number, value in enumerate(common)}
         numbers = self._numbers(column)
         seen = np.bincount(numbers, minlength=len(common) + 2)
         self._ranks: Floats | None = None
@@ -95,6 +112,34 @@ class _Category:
     def _numbers(self, column: "pd.Series[Any]") -> Ints:
         other = len(self._number_of)
         return look_up(column, self._number_of, unknown=other, blank=other + 1)
+
+
+class _Date:
+    """The moment itself, and its place in each cycle that the table goes through more than once."""
+
+    #: In days, by the attribute of a date that gives its place.
+    CYCLES: ClassVar = {"month": 366, "day_of_week": 7, "hour": 1}
+
+    def __init__(
+        self, feature: Feature, column: "pd.Series[Any]", targets: NDArray[Any], encoding: Encoding
+    ) -> None:
+        self._feature, self._moment = feature, _Number(feature, column, encoding)
+        days = feature.encode(column)
+        dates, span = feature.dates(days), pd.Series(days).max() - pd.Series(days).min()
+        self._cycles = {}
+        for part, length in self.CYCLES.items():
+            places = pd.Series(getattr(dates, part))
+            if span > length and places.nunique() > 1:
+                self._cycles[part] = _Category(places, own_categories(places), targets, encoding)
+        self.width = self._moment.width + sum(cycle.width for cycle in self._cycles.values())
+
+    def write(self, column: "pd.Series[Any]", out: Floats) -> None:
+        days = self._feature.encode(column)
+        dates, start = self._feature.dates(days), self._moment.width
+        self._moment.write(pd.Series(days), out[:, :start])
+        for part, cycle in self._cycles.items():
+            cycle.write(pd.Series(getattr(dates, part)), out[:, start : start + cycle.width])
+            start += cycle.width
 
 
 def look_up(column: "pd.Series[Any]", number_of: Mapping[Any, int], *, unknown: int, blank: int) -> Ints:

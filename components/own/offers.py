@@ -59,7 +59,7 @@ def _uploads(query: Query, asked: str) -> Iterator[tuple[str, Offer]]:
                 recipe = Recipe.of(upload, record)
                 about = f"Predicts {recipe.target} from {len(recipe.features):,} columns of {upload.name}."
                 title = upload.name + " (earlier choices)" * (age > 0)
-                models = model_titles(DEFAULT_MODEL, recipe.task)
+                models = model_titles(record.get("link", {}).get("model", DEFAULT_MODEL), recipe.task)
                 yield UPLOAD_PREFIX + recipe_id, Offer(title, GROUP, about, models, recipe.scenario)
 
 
@@ -69,8 +69,7 @@ def _own(own: Scenario) -> Offer:
     if own.model_key in MODELS:
         models = model_titles(own.model_key, own.dataset.task)
     else:
-        model = own.box.model
-        models = {own.model_key: f"Yours: {getattr(model, '__name__', type(model).__name__)}"}
+        models = {own.model_key: f"Yours: {own.box.name}"}
     return Offer(own.dataset.title, GROUP, about, models, partial(_with_model, own))
 
 

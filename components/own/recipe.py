@@ -1,6 +1,8 @@
 """The way from an uploaded file to a trained model, with each stage kept in memory for the next view."""
 
+import gc
 import json
+import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -10,7 +12,7 @@ from weakref import WeakValueDictionary
 
 import pandas as pd
 
-from ...datasets.reading.columns import Column, ColumnType, guess_target, retyped, survey
+from ...datasets.reading.columns import Column, ColumnType, guess_target, likely_types, retyped, survey
 from ...datasets.reading.options import ReadOptions
 from ...datasets.reading.own import Plan, Prepared, prepare, trained_scenario
 from ...datasets.reading.table import Reading, parse_table
@@ -38,11 +40,15 @@ class Recipe:
 
     @classmethod
     def of(cls, upload: Upload, record: Mapping[str, Any]) -> "Recipe":
-        reading, types = ReadOptions(**record["reading"]), tuple(record["types"].items())
+        reading, types = (
+            ReadOptions(**record["reading"], legacy=upload.legacy),
+            tuple(record["types"].items()),
+        )
         return cls(upload, reading, types, record["target"], tuple(record["features"]), record["task"])
 
     def record(self) -> dict[str, Any]:
         reading = {name: value for name, value in asdict(self.reading).items() if value is not None}
+        del reading["legacy"]
         plan = {"target": self.target, "features": self.features, "task": self.task}
         return {"reading": reading, "types": dict(self.types), **plan}
 
@@ -62,6 +68,7 @@ class Recipe:
 
 _locks: "WeakValueDictionary[Any, Any]" = WeakValueDictionary()
 _locks_lock = threading.Lock()
+_in_memory: set[Upload] = set()
 
 
 def _turn(*work: Any) -> Any:
@@ -75,15 +82,16 @@ class Sheet:
 
     def __init__(self, reading: Reading) -> None:
         self.table, self.notes = reading.table, reading.notes
+        self._as_likely = retyped(self.table, likely_types(self.table))
         self._retyped: dict[tuple[str, ColumnType], Column] = {}
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {column.name: column for column in survey(self.table)}
+        return {column.name: column for column in survey(self._as_likely)}
 
     @cached_property
     def likely_target(self) -> str:
-        return guess_target(self.table)
+        return guess_target(self._as_likely)
 
     def column_as(self, name: str, kind: ColumnType) -> Column:
         if (name, kind) not in self._retyped:
@@ -91,7 +99,7 @@ class Sheet:
         return self._retyped[name, kind]
 
     def values(self, name: str, types: Mapping[str, ColumnType]) -> "pd.Series[Any]":
-        return retyped(self.table[[name]], {name: types[name]} if name in types else {})[name]
+        return (retyped(self.table[[name]], {name: types[name]}) if name in types else self._as_likely)[name]
 
 
 def read_upload(upload: Upload, options: ReadOptions) -> Sheet:
@@ -102,6 +110,7 @@ def read_upload(upload: Upload, options: ReadOptions) -> Sheet:
 @lru_cache(maxsize=2)
 def _parsed(upload: Upload, options: ReadOptions) -> Sheet:
     report(None, f"Reading {upload.name}")
+    _in_memory.add(upload)
     return Sheet(parse_table(upload.content(), upload.name, options))
 
 
@@ -116,6 +125,17 @@ def _trained(recipe: Recipe, model_key: str) -> Scenario:
     return trained_scenario(prepared(recipe).dataset, model_key)
 
 
+def holds_removed_upload() -> bool:
+    return not all(upload.folder.exists() for upload in _in_memory.copy())
+
+
 def forget_tables() -> None:
-    for each in (_parsed, prepared, _trained):
-        each.cache_clear()
+    """Empties every bounded cache of the pages and explainers too: their keys and results hold the table."""
+    _in_memory.clear()
+    package = __name__.partition(".")[0]
+    for name, module in list(sys.modules.items()):
+        if name.startswith((f"{package}.components.", f"{package}.explainers.")):
+            for each in list(vars(module).values()):
+                if isinstance(each, type(_parsed)) and each.__module__ == name and each.cache_info().maxsize:
+                    each.cache_clear()
+    gc.collect()

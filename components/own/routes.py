@@ -7,10 +7,12 @@ from urllib.parse import unquote
 
 import flask
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import ClientDisconnected
 
 from ...datasets.reading.limits import LIMITS
 from ...datasets.reading.table import SUFFIXES
 from ...explainers.errors import InputError
+from .recipe import holds_removed_upload
 from .uploads import GONE, KEPT_DAYS, remove_old
 from .visitor import COOKIE, browser_uploads
 
@@ -26,6 +28,12 @@ NO_COOKIE = "Uploads need a cookie, which this browser did not keep. Open whybox
 
 def register_uploads(server: flask.Flask, prefix: str, on_removal: Callable[[], None]) -> None:
     remove_old()
+
+    @server.before_request
+    def forget_the_removed() -> None:
+        """Another worker may have removed an upload that this one has read, or it may have expired."""
+        if holds_removed_upload():
+            on_removal()
 
     @server.after_request
     def name_the_browser(response: flask.Response) -> flask.Response:
@@ -57,6 +65,8 @@ def register_uploads(server: flask.Flask, prefix: str, on_removal: Callable[[], 
             return {"id": uploads.add(name, request.stream, size).id}, 201
         except InputError as error:
             return {"error": str(error)}, 400
+        except ClientDisconnected:
+            return {"error": "The upload was cut short. Send the file again."}, 400
         except OSError as error:
             return {"error": f"The server could not store the file: {error.strerror}."}, 507
 

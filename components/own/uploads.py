@@ -21,6 +21,8 @@ from ...explainers.errors import InputError
 from ..store import home
 
 FORMAT = 1
+#: The rules by which a new upload is read. One that names none is from release 0.1.0.
+READER = 2
 KEPT_DAYS = 30
 MOST_UPLOADS = 20
 MOST_RECIPES = 100
@@ -43,6 +45,7 @@ class Upload:
     name: str
     size: int
     sent: float
+    legacy: bool = False
 
     @property
     def id(self) -> str:
@@ -50,9 +53,18 @@ class Upload:
 
     def content(self) -> bytes:
         try:
-            return (self.folder / "original").read_bytes()
+            content = (self.folder / "original").read_bytes()
         except FileNotFoundError as error:
             raise InputError(GONE) from error
+        self.require_size(len(content))
+        return content
+
+    def require_size(self, found: int) -> None:
+        if found != self.size:
+            raise InputError(
+                f"The upload is cut short or damaged: the server has {found:,} bytes of {self.name}, "
+                f"which had {self.size:,}. Upload it again."
+            )
 
     def recipes(self) -> dict[str, dict[str, Any]]:
         """What has been trained on it, by id, the latest first."""
@@ -60,18 +72,14 @@ class Upload:
         known = [(key, record) for key, record in found.items() if record]
         return dict(sorted(known, key=lambda each: -each[1]["saved"]))
 
-    def save_recipe(self, key: str, recipe: Mapping[str, Any]) -> bool:
-        """Make it the latest. False if it was already."""
-        saved = list(self.recipes())
-        if saved[:1] == [key]:
-            return False
-        for oldest in saved[MOST_RECIPES - 1 :]:
+    def save_recipe(self, key: str, recipe: Mapping[str, Any]) -> None:
+        """As the latest."""
+        for oldest in [each for each in self.recipes() if each != key][MOST_RECIPES - 1 :]:
             (self.folder / f"{oldest}.recipe.json").unlink(missing_ok=True)
         try:
             _write(self.folder / f"{key}.recipe.json", {**recipe, "saved": time.time()})
         except FileNotFoundError as error:
             raise InputError(GONE) from error
-        return True
 
 
 class Uploads:
@@ -89,7 +97,9 @@ class Uploads:
         record = _read(self._folder / upload_id / "upload.json") if _ID.fullmatch(upload_id) else None
         if not record or _is_old(record["sent"]):
             return None
-        return Upload(self._folder / upload_id, record["name"], record["size"], record["sent"])
+        return Upload(
+            self._folder / upload_id, record["name"], record["size"], record["sent"], "reader" not in record
+        )
 
     def add(self, name: str, content: IO[bytes], size: int) -> Upload:
         remove_old()
@@ -103,8 +113,10 @@ class Uploads:
         try:
             with (upload.folder / "original").open("wb") as file:
                 shutil.copyfileobj(content, file)
+                upload.require_size(file.tell())
             # Written last: until it exists, no worker sees the upload.
-            _write(upload.folder / "upload.json", {"name": upload.name, "size": size, "sent": upload.sent})
+            record = {"name": upload.name, "size": size, "sent": upload.sent, "reader": READER}
+            _write(upload.folder / "upload.json", record)
         except BaseException:
             shutil.rmtree(upload.folder)
             raise

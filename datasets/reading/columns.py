@@ -12,8 +12,10 @@ from pandas.api import types as dtypes
 from ...explainers.errors import InputError, require_choice, require_columns
 from ...explainers.models import Task
 from ..models import MOST_CLASSES
-from .dates import parse_dates
-from .numbers import fit, parse_numbers
+from .cells import without_blank_figures
+from .conventions import Conventions, agreed_dates
+from .numbers import CODE, fit, parse_numbers
+from .values import MOSTLY
 from .wording import shown
 
 ColumnType = Literal["number", "category", "date", "text"]
@@ -24,6 +26,13 @@ ENOUGH_ROWS = 20
 #: A target of whole numbers with more values than this is a quantity.
 MOST_NUMBERED_CLASSES = 10
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|key|row|no\.?|nr\.?|#)$)|[a-z]I[dD]$")
+NUMBERED_NAME = re.compile(
+    r"(?i:[\W_](no|nr)\.?$|#$|nummer$|(employee|staff|customer|client|account|order|invoice|serial|ticket|"
+    r"policy|case|record|row|member|patient|student|phone)[\W_]?(no|nr|num|number|code|key)$)|[a-z]N[or]$"
+)
+YEARS = range(1500, 2201)
+#: Words among numbers or dates are slips if they are at most this share, or few different ones.
+STRAY_SHARE, STRAY_WORDS = 0.05, 3
 TARGET_NAME = re.compile(r"target|label|class|outcome|response|species|y( .*)?", re.IGNORECASE)
 
 
@@ -39,13 +48,12 @@ class Column:
 
 def survey(table: pd.DataFrame, types: Mapping[str, ColumnType] | None = None) -> tuple[Column, ...]:
     """Each column, after the corrections in `types`."""
-    types = types or {}
-    return tuple(
-        _column(str(name), values, types.get(str(name))) for name, values in retyped(table, types).items()
-    )
+    types, legacy = types or {}, Conventions.behind(table).legacy
+    columns = retyped(table, types).items()
+    return tuple(_column(str(name), values, types.get(str(name)), legacy) for name, values in columns)
 
 
-def _column(name: str, values: "pd.Series[Any]", chosen: ColumnType | None) -> Column:
+def _column(name: str, values: "pd.Series[Any]", chosen: ColumnType | None, legacy: bool) -> Column:
     known, distinct = int(values.count()), int(values.nunique())
     kind = chosen or _type(values, known, distinct)
     reason = ""
@@ -53,7 +61,7 @@ def _column(name: str, values: "pd.Series[Any]", chosen: ColumnType | None) -> C
         reason = "it is empty"
     elif distinct == 1 and known == len(values):
         reason = "it has the same value in every row"
-    elif kind != "date" and not chosen and _is_id(name, values, known, distinct):
+    elif kind != "date" and not chosen and _is_id(name, values, known, distinct, legacy):
         reason = "it is an id, which names a row and says nothing about it"
     elif kind == "text":
         reason = "it is free text, whose values seldom repeat"
@@ -74,16 +82,20 @@ def _type(values: "pd.Series[Any]", known: int, distinct: int) -> ColumnType:
     return "text" if words > 4 and (known < len(values) / 2 or distinct > MOST_CLASSES) else "category"
 
 
-def _is_id(name: str, values: "pd.Series[Any]", known: int, distinct: int) -> bool:
+def _is_id(name: str, values: "pd.Series[Any]", known: int, distinct: int, legacy: bool) -> bool:
     if dtypes.is_float_dtype(values) and (values.dropna() % 1 != 0).any():
         return False
-    if ID_NAME.search(name) and distinct > max(2, known / 2):
+    if (ID_NAME.search(name) or (not legacy and NUMBERED_NAME.search(name))) and distinct > max(2, known / 2):
         return True
     if distinct < len(values) or distinct < ENOUGH_ROWS:
         return False
     if dtypes.is_numeric_dtype(values):
-        # A count of the rows. One that starts elsewhere, as years do, is a quantity.
-        return bool(values.min() in (0, 1) and values.max() - values.min() == distinct - 1)
+        first, last = int(values.min()), int(values.max())
+        if first in (0, 1) or legacy:
+            return first in (0, 1) and last - first == distinct - 1
+        # A running number, perhaps with gaps. Years and ages run too, but are quantities.
+        is_year = (first in YEARS and last in YEARS) or "year" in name.lower()
+        return first >= 100 and last - first < 1.25 * distinct and not is_year
     return not values.iloc[:1000].astype("str").str.contains(" ").any()
 
 
@@ -95,15 +107,41 @@ def is_padded_number(values: "pd.Series[Any]") -> bool:
     return bool(known.str.startswith("0").any() and known.str.fullmatch(r"[0-9]{1,18}").all())
 
 
+def likely_types(table: pd.DataFrame) -> dict[str, ColumnType]:
+    """The columns that are text only for a stray word among many different numbers or dates."""
+    file = Conventions.behind(table)
+    types: dict[str, ColumnType] = {}
+    for name, values in table.items():
+        if file.legacy or dtypes.infer_dtype(values) != "string":
+            continue
+        cells = without_blank_figures(values.iloc[:: len(values) // 1000 + 1].astype("str")).dropna()
+        if cells.nunique() <= MOST_NUMBERED_CLASSES or cells.str.contains(r"\d").mean() < MOSTLY:
+            continue
+        numbers = max((fit(cells, mark) for mark in file.decimal or ".,"), key=lambda each: each.sum())
+        if _are_slips(cells, numbers) and not cells.str.fullmatch(CODE).any():
+            types[str(name)] = "number"
+        elif _are_slips(cells, next(iter(file.date_readings(cells).values())).notna()):
+            types[str(name)] = "date"
+    return types
+
+
+def _are_slips(cells: "pd.Series[str]", fitting: "pd.Series[bool]") -> bool:
+    share = fitting.mean()
+    return bool(share >= 1 - STRAY_SHARE or (share >= MOSTLY and cells[~fitting].nunique() <= STRAY_WORDS))
+
+
 def retyped(table: pd.DataFrame, types: Mapping[str, ColumnType]) -> pd.DataFrame:
     """A value that does not fit its column's new type becomes missing; if most do not, that is an error."""
     require_columns(list(table.columns), list(types), "A type is given for")
-    table = table.copy(deep=False)
+    table, file = table.copy(deep=False), Conventions.behind(table)
+    if file.legacy:
+        file = Conventions(marks_seen=".")
     for name, kind in types.items():
         require_choice(f"The type of {shown(name)}", kind, COLUMN_TYPES)
         values = table[name]
-        table[name] = _as_type(values, kind)
+        table[name] = _as_type(values, kind, file)
         lost = table[name].isna() & values.notna()
+        lost[lost] = without_blank_figures(values[lost].astype("str")).notna().to_numpy()
         if lost.sum() > values.count() / 2:
             row = int(np.argmax(lost))
             raise InputError(
@@ -113,7 +151,7 @@ def retyped(table: pd.DataFrame, types: Mapping[str, ColumnType]) -> pd.DataFram
     return table
 
 
-def _as_type(values: "pd.Series[Any]", kind: ColumnType) -> "pd.Series[Any]":
+def _as_type(values: "pd.Series[Any]", kind: ColumnType, file: Conventions) -> "pd.Series[Any]":
     if dtypes.is_float_dtype(values) and kind != "number":
         values = values.convert_dtypes()
     if kind == "category":
@@ -122,14 +160,14 @@ def _as_type(values: "pd.Series[Any]", kind: ColumnType) -> "pd.Series[Any]":
         return values.astype("float64") if dtypes.is_bool_dtype(values) else values
     text = values.astype("str")
     if kind == "number":
-        decimal = max(".,", key=lambda mark: fit(text, mark).sum())
-        return parse_numbers(text.where(fit(text, decimal)), decimal)
+        fits = {mark: fit(text, mark) for mark in file.decimal or ".,"}
+        mark = max(fits, key=lambda each: fits[each].sum())
+        if len(fits) == 2 and fits["."].sum() == fits[","].sum():
+            mark = file.decimal_mark(text[fits["."] & fits[","]])
+        return parse_numbers(text.where(fits[mark]), mark)
     if kind == "date" and not dtypes.is_datetime64_any_dtype(values):
         text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
-        day_first, month_first = parse_dates(text, True), parse_dates(text, False)
-        if day_first.count() == month_first.count() and not day_first.equals(month_first):
-            raise InputError(f"Column {shown(values.name)} could have the day or the month first.")
-        return max(day_first, month_first, key=lambda dates: dates.count())
+        return agreed_dates(text, file.date_readings(text))
     return values if kind == "date" else text
 
 

@@ -11,9 +11,13 @@ import chardet
 from ...explainers.errors import InputError
 from .header import Record
 from .options import ReadOptions
+from .wording import shown
 
-#: A table has too few letters to tell one 8-bit code page from another, so any other has to be named.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+LEGACY_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+#: Figures and punctuation become spaces, as do Ctrl-Z and Escape, which among few words would look binary.
+ONLY_LETTERS = bytes.maketrans(bytes(range(26, 65)), b" " * 39)
+#: Before any other separator, two numbers with only spaces between them that are not the thousands of one.
+ALIGNED = re.compile(r"""[-+\w.?"' ]*?(?<!\S)[-+]?(\d*[.,]?\d+ {2,}|\d*\.\d+ )[-+]?\d*[.,]?\d+(?!\S)""")
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 SNIFFED_LINES = 60
 SNIFFED_CHARACTERS = 20_000
@@ -21,26 +25,39 @@ SNIFFED_CHARACTERS = 20_000
 
 def text_records(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[Iterator[Record], str]:
     """The records, and the separator between their cells."""
-    lines = _lines(data, options.encoding, notes)
+    encoding = options.encoding or _encoding(data, options.legacy)
+    lines = _lines(data, encoding)
     head = list(islice(lines, SNIFFED_LINES))
+    if not options.encoding and not encoding.lower().startswith(("ascii", "utf-8")):
+        word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", "".join(head)[:SNIFFED_CHARACTERS])
+        example = f", as in {shown(word[0])}" if word else ""
+        notes.append(f"The text is read as {encoding}{example}. If that looks wrong, name the encoding.")
     # Excel reads such a first line as an instruction.
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
-    separator = options.separator or (declared[1] if declared else _sniff(head))
+    separator = options.separator or (declared[1] if declared else _sniff(head, options.legacy))
     if separator != "," and not options.separator:
         notes.append(f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}.")
-    return _records(chain(head, lines), separator, skip=bool(declared)), separator
+    lines = chain(head, lines)
+    if separator == " " and not options.legacy:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return _records(lines, separator, skip=bool(declared)), separator
 
 
-def _lines(data: bytes, encoding: str | None, notes: list[str]) -> Iterator[str]:
-    found = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
+def _encoding(data: bytes, legacy: bool) -> str:
+    """chardet knows prose and weighs only the first 16 kB, so it is shown each word once, and no figures."""
+    words = chain.from_iterable(line.translate(ONLY_LETTERS).split() for line in io.BytesIO(data))
+    text, among = (data, LEGACY_ENCODINGS) if legacy else (b" ".join(dict.fromkeys(words)), None)
+    found = chardet.detect(text, max_bytes=len(data), include_encodings=among)["encoding"]
     if found is None:
         raise InputError("This is not a table: the file is neither text, nor a workbook, nor Parquet.")
-    if not encoding and not found.lower().startswith(("ascii", "utf-8")):
-        notes.append(f"The text is read as {found}. If its letters look wrong, name the encoding.")
+    return found
+
+
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), found, errors="surrogateescape")
+        text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="surrogateescape")
     except LookupError as error:
-        raise InputError(f"There is no text encoding named {found!r}.") from error
+        raise InputError(f"There is no text encoding named {encoding!r}.") from error
     number = 0
     try:
         for line in text:
@@ -53,11 +70,14 @@ def _lines(data: bytes, encoding: str | None, notes: list[str]) -> Iterator[str]
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
         raise InputError(
-            f"Line {max(number, 1):,} is not {found} text. Name the encoding, or save the file as UTF-8."
+            f"Line {max(number, 1):,} is not {encoding} text. Name the encoding, or save the file as UTF-8."
         ) from error
 
 
-def _sniff(head: list[str]) -> str:
+def _sniff(head: list[str], legacy: bool) -> str:
+    aligned = sum(bool(ALIGNED.match(line[:500])) for line in head)
+    if 2 * aligned > len(head) and " " in head[0] and not legacy:
+        return " "
     sample = ""
     for line in head:
         if len(sample) < SNIFFED_CHARACTERS and line.strip():

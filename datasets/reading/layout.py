@@ -16,13 +16,24 @@ from ...explainers.errors import InputError
 from ...explainers.progress import report
 from .header import Record, filled, find_head
 from .limits import Limits
+from .options import ReadOptions
 from .wording import counted, listed, shown
 
 #: Records looked at to find the header.
 HEAD = 200
 #: Cells held as Python strings at a time.
 BLOCK_CELLS = 200_000
-TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt)\s*:?", re.IGNORECASE)
+SUMS = "totals?|sum|summe|gesamt"
+LEGACY_SUMMARY = re.compile(rf"(grand |sub)?({SUMS})\s*:?", re.IGNORECASE)
+#: These are also names and values, so alone they are data.
+EXTREMES = "min|max|minimum|maximum|count|n|anzahl"
+SUMMARY = re.compile(
+    rf"(grand |sub-?|overall )?({SUMS}|{EXTREMES}|averages?|avg|mean|median|std|sd|std?\.? ?dev|"
+    "standard deviation|variance|overall|gesamtsumme|gesamtergebnis|insgesamt|mittelwert|durchschnitt|somme|"
+    "moyenne|totale|suma|soma|media|média|promedio|totaal|gemiddelde|razem|итого|всего|среднее|合计|总计|合計|平均)"
+    r"(?P<more> \S.*)?[ .:]*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,7 @@ class Grid:
     lines: Ints
 
 
-def find_grid(records: Iterator[Record], header: bool | None, limits: Limits, notes: list[str]) -> Grid:
+def find_grid(records: Iterator[Record], options: ReadOptions, limits: Limits, notes: list[str]) -> Grid:
     start: list[Record] = []
     kept = 0
     for record in records:
@@ -47,8 +58,8 @@ def find_grid(records: Iterator[Record], header: bool | None, limits: Limits, no
             break
     if not kept:
         raise InputError("The file is empty.")
-    names, first = find_head(start, header, notes)
-    body = _Body(names, limits)
+    names, first = find_head(start, options.header, notes)
+    body = _Body(names, limits, options.legacy)
     for line, cells in chain(start[first:], records):
         body.add(line, cells)
     return body.finish(notes)
@@ -57,7 +68,8 @@ def find_grid(records: Iterator[Record], header: bool | None, limits: Limits, no
 class _Body:
     """Collects the rows under the header. A doubtful row waits: what follows tells a footnote from data."""
 
-    def __init__(self, names: list[str], limits: Limits) -> None:
+    def __init__(self, names: list[str], limits: Limits, legacy: bool) -> None:
+        self._legacy = legacy
         self._names, self._width, self._limits = names, len(names), limits
         self._blocks: list[list[pa.Array]] = [[] for _ in names]
         self._cells: list[str] = []
@@ -92,11 +104,29 @@ class _Body:
             self._keep(line, cells)
 
     def _is_doubtful(self, lead: str, cells: list[str]) -> bool:
-        if self._width == 1 or not self._lines or not lead or lead[0].isdigit() or lead[0] == "-":
+        if self._width == 1 or not self._lines or lead[:1].isdigit() or lead[:1] == "-":
+            return False
+        label = not self._legacy and len(cells) == self._width and SUMMARY.fullmatch(_label(cells))
+        # "Total sales" leaves cells blank, where "Total Recall" is a row like any other.
+        if label and (not label["more"] or filled(cells) < self._width):
+            return True
+        if not lead:
             return False
         if len(cells) < self._width or (self._after_gap and 2 * filled(cells) <= self._width):
             return self._after_gap or filled(cells) == 1
-        return bool(TOTAL.fullmatch(lead)) or (self._width > 2 and " " in lead and not any(cells[1:]))
+        return bool(LEGACY_SUMMARY.fullmatch(lead)) or (
+            self._width > 2 and " " in lead and not any(cells[1:])
+        )
+
+    def _is_data(self, cells: list[str]) -> bool:
+        """Whether a last row only seems a summary: "Average" is a rating where rows above have it too."""
+        label = _label(cells)
+        if self._legacy or len(cells) != self._width or not SUMMARY.fullmatch(label):
+            return False
+        if len(self._waiting) == 1 and not self._after_gap and re.fullmatch(EXTREMES, label, re.IGNORECASE):
+            return True
+        above = self._blocks[[cell.strip() for cell in cells].index(label)]
+        return any(pc.any(pc.equal(block, label)).as_py() for block in above)
 
     def _keep(self, line: int, cells: list[str]) -> None:
         if len(cells) != self._width:
@@ -128,8 +158,11 @@ class _Body:
     def finish(self, notes: list[str]) -> Grid:
         if not self._lines:
             raise InputError("The file has a header but no rows.")
-        self._limits.check_shape(len(self._lines), self._width)
         self._pack()
+        while self._waiting and self._is_data(self._waiting[0][1]):
+            self._keep(*self._waiting.pop(0))
+            self._pack()
+        self._limits.check_shape(len(self._lines), self._width)
         for kind, lines in self._skipped.items():
             if inside := [line for line in lines if kind != "empty line" or line < self._lines[-1]]:
                 notes.append(f"Skipped {counted(len(inside), kind)}: line {listed(inside)}.")
@@ -137,9 +170,13 @@ class _Body:
             line, cells = self._waiting[0]
             notes.append(
                 f"Skipped {counted(len(self._waiting), 'line')} of totals or notes under the table, "
-                f"from line {line:,}: {shown(cells[0].strip())}."
+                f"from line {line:,}: {shown(_label(cells))}."
             )
         if self._padded:
             notes.append("Removed the spaces around values.")
         columns = [pd.Series(pa.chunked_array(blocks), dtype="str") for blocks in self._blocks]
         return Grid(self._names, columns, np.asarray(self._lines, dtype=np.intp))
+
+
+def _label(cells: list[str]) -> str:
+    return next(filter(None, map(str.strip, cells)), "")

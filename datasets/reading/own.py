@@ -14,9 +14,11 @@ from ...explainers.errors import InputError, require_choice, require_columns
 from ...explainers.models import Task
 from ...explainers.progress import report
 from ..dataset import Dataset
+from ..encoding import LEGACY, own_categories
 from ..models import model_title, train
 from ..scenario import Scenario, build_scenario
-from .columns import ColumnType, guess_task, retyped, survey
+from .columns import ColumnType, guess_task, likely_types, retyped, survey
+from .conventions import Conventions
 from .wording import counted, listed, names, shown
 
 #: It needs no tuning, takes any mix of columns, and gives probabilities that vary smoothly enough to explain.
@@ -50,8 +52,10 @@ def prepare(table: pd.DataFrame, plan: Plan, key: str = "own", title: str = "You
     require_target(table, plan.target)
     table = table.reset_index(drop=True)
     notes: list[str] = []
-    typed = corrected(table, plan.types, notes)
-    features = _features(typed[_chosen(typed, plan, notes)], notes)
+    wanted = [name for name in table if plan.features is None or name in (*plan.features, plan.target)]
+    likely = likely_types(table[[name for name in wanted if name not in plan.types]])
+    typed = corrected(table, {**likely, **plan.types}, notes)
+    features = _features(typed[_chosen(typed, plan, notes)], Conventions.behind(table).legacy, notes)
     if dtypes.is_datetime64_any_dtype(typed[plan.target]):
         raise InputError(f"The target {shown(plan.target)} holds dates. Choose numbers or classes.")
     labels = finite(typed[[plan.target]], notes)[plan.target]
@@ -62,7 +66,21 @@ def prepare(table: pd.DataFrame, plan: Plan, key: str = "own", title: str = "You
         reason = f"{shown(plan.target)} has {counted(labels.nunique(), 'different value')}"
         notes.append(f"The task is taken to be {task}: {reason}.")
     notes += unlabelled_note(labels, "neither trained on nor scored")
-    return Prepared(Dataset(key, title, features, labels, task, _held_out(labels, task)), tuple(notes))
+    held_out = _held_out(labels, task)
+    notes += merged_notes(features[~held_out & labels.notna()])
+    return Prepared(Dataset(key, title, features, labels, task, held_out), tuple(notes))
+
+
+def merged_notes(training: pd.DataFrame) -> list[str]:
+    notes = []
+    for name, values in training.select_dtypes("category").items():
+        rare = values[values.notna() & ~values.isin(own_categories(values, LEGACY in training.attrs))]
+        if rare.nunique() > 1:
+            notes.append(
+                f"The model takes the {rare.nunique():,} rarest values of {shown(name)} as one: "
+                f"{len(rare):,} of its {len(values):,} training rows."
+            )
+    return notes
 
 
 def trained_scenario(dataset: Dataset, model_key: str | None = None) -> Scenario:
@@ -132,10 +150,10 @@ def _chosen(table: pd.DataFrame, plan: Plan, notes: list[str]) -> list[str]:
     return chosen
 
 
-def _features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _features(table: pd.DataFrame, legacy: bool, notes: list[str]) -> pd.DataFrame:
     features: dict[str, pd.Series[Any]] = {}
     for name, values in finite(table, notes).items():
-        if dtypes.is_datetime64_any_dtype(values):
+        if legacy and dtypes.is_datetime64_any_dtype(values):
             parts = {f"{name} ({part})": each for part, each in _date_parts(values).items()}
             if clashes := [part for part in parts if part in table.columns]:
                 raise InputError(
@@ -143,16 +161,18 @@ def _features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
                 )
             notes.append(f"The dates in {shown(name)} became {names(list(parts))}.")
             features |= parts
-        elif dtypes.is_numeric_dtype(values):
+        elif dtypes.is_numeric_dtype(values) or dtypes.is_datetime64_any_dtype(values):
             features[str(name)] = values
         else:
             # A categorical is rebuilt from its codes for free each time that the model is asked.
             features[str(name)] = values.astype("category")
-    return pd.DataFrame(features, copy=False)
+    table = pd.DataFrame(features, copy=False)
+    table.attrs = {LEGACY: True} if legacy else {}
+    return table
 
 
 def _date_parts(dates: "pd.Series[Any]") -> dict[str, "pd.Series[Any]"]:
-    """The parts that vary. Any mix of them is a possible moment, so explainers may change one at a time."""
+    """The parts that vary, which release 0.1.0 explained in place of the date."""
     days = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
     weekday = pd.Categorical.from_codes(dates.dt.day_of_week.fillna(-1).astype(int), pd.Index(days))
     parts = {

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from ...explainers.errors import InputError
+from .conventions import Conventions
 from .delimited import text_records
 from .header import unique_names
 from .layout import Grid, find_grid
@@ -76,16 +77,17 @@ def parse_table(
         table = parquet_table(data, limits, notes)
         if table.empty:
             raise InputError(f"The table is empty: {len(table)} rows by {table.shape[1]} columns.")
-        return Reading(table.set_axis(unique_names(list(table.columns), notes), axis=1), tuple(notes))
+        table = table.set_axis(unique_names(list(table.columns), notes), axis=1)
+        return Reading(Conventions.of(options, ",").attached(table), tuple(notes))
     # By content, as a file named .xls is often text, and one named .csv at times a workbook.
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from .workbook import sheet_records
 
-        records, separator = sheet_records(data, options.sheet, limits, notes), None
+        records, separator = sheet_records(data, options, limits, notes), None
     else:
         records, separator = text_records(data, options, notes)
-    grid = find_grid(records, options.header, limits, notes)
-    table = Typist(grid.lines, separator, options, notes).typed(_take_columns(grid, notes))
+    grid = find_grid(records, options, limits, notes)
+    table = Typist(grid.lines, Conventions.of(options, separator), notes).typed(_take_columns(grid, notes))
     return Reading(table, tuple(notes))
 
 

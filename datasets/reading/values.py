@@ -3,15 +3,13 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...explainers.arrays import Ints
 from ...explainers.progress import report
 from .cells import without_blank_figures, without_blank_words
-from .dates import parse_dates
+from .conventions import Conventions, agreed_dates, place
 from .numbers import CODE, GROUPERS, PLAIN, UNIT, fit, parse_numbers, with_plain_digits
-from .options import AmbiguityError, ReadOptions
 from .wording import counted, listed, names, shown
 
 #: When this share of a column is numbers or dates, the rest are likely to be slips, and are pointed out.
@@ -20,10 +18,10 @@ SAMPLE = 200
 
 
 class Typist:
-    """`lines` holds each row's line in the file. `separator` is None for a workbook."""
+    """`lines` holds each row's line in the file."""
 
-    def __init__(self, lines: Ints, separator: str | None, options: ReadOptions, notes: list[str]) -> None:
-        self._lines, self._separator, self._options, self._notes = lines, separator, options, notes
+    def __init__(self, lines: Ints, conventions: Conventions, notes: list[str]) -> None:
+        self._lines, self._file, self._notes = pd.Index(lines, name="Line"), conventions, notes
         self._changes: dict[str, list[str]] = defaultdict(list)
         self._blanks: Counter[str] = Counter()
 
@@ -33,7 +31,7 @@ class Typist:
         typed, undecided, marks_seen = {}, {}, set[str]()
         for position, name in enumerate(order):
             report(position / len(order), "Reading the columns")
-            cells = with_plain_digits(columns.pop(name))
+            cells = with_plain_digits(columns.pop(name).set_axis(self._lines).rename(name))
             if (mark := self._plain_mark(cells)) is not None:
                 typed[name] = parse_numbers(cells.mask(cells == ""), ".")
                 marks_seen.update(mark)
@@ -46,13 +44,16 @@ class Typist:
                 marks_seen.update(marks if cells.str.contains(r"\d[.,]\d").any() else "")
             else:
                 typed[name] = self._other(name, cells)
+        self._file.marks_seen = "".join(sorted(marks_seen))
         for name, cells in undecided.items():
-            typed[name] = self._numbers(name, cells, self._settle(name, cells, marks_seen))
+            typed[name] = self._numbers(name, cells, self._file.decimal_mark(cells))
         self._notes += [change.format(names(where)) for change, where in self._changes.items()]
         if self._blanks:
             marks_read = listed([f"{shown(mark)} ({count:,})" for mark, count in self._blanks.most_common()])
             self._notes.append(f"Read as missing: {marks_read}.")
-        return pd.DataFrame({name: typed[name] for name in order}, copy=False)
+        table = pd.DataFrame({name: typed[name] for name in order}, copy=False)
+        table.index = pd.RangeIndex(len(table))
+        return self._file.attached(table)
 
     def _plain_mark(self, cells: "pd.Series[str]") -> str | None:
         """A short cut for most columns: "." or "" for numbers that leave nothing to settle or to say."""
@@ -61,12 +62,12 @@ class Typist:
             return None
         if not cells.str.contains(".", regex=False).any():
             return ""
-        return None if self._options.decimal == "," or fit(sample[sample != ""], ",").all() else "."
+        return None if self._file.decimal == "," or fit(sample[sample != ""], ",").all() else "."
 
     def _decimal_marks(self, name: str, cells: "pd.Series[str]") -> str:
         """The marks with which every cell is a number; both only where they would give different numbers."""
         sample = without_blank_figures(cells.iloc[:: len(cells) // SAMPLE + 1]).dropna()
-        allowed = self._options.decimal or ".,"
+        allowed = self._file.decimal or ".,"
         if len(sample) and max(fit(sample, mark).mean() for mark in allowed) < MOSTLY / 2:
             return ""
         known = without_blank_figures(cells).dropna()
@@ -77,27 +78,11 @@ class Typist:
         fits = {mark: fit(known, mark) for mark in allowed if fit(sample, mark).mean() > 0 or sample.empty}
         marks = "".join(mark for mark, fitting in fits.items() if fitting.all())
         if not marks and fits:
-            self._point_out(name, known, max(fits.values(), key=lambda fitting: fitting.sum()), "number")
+            self._point_out(known, max(fits.values(), key=lambda fitting: fitting.sum()), "number")
         elif known.str.fullmatch(CODE).any():
             self._changes["Kept {} as text: as numbers, the values would lose digits."].append(name)
             return ""
         return marks
-
-    def _settle(self, name: str, cells: "pd.Series[str]", marks_seen: set[str]) -> str:
-        """The decimal mark of a column like 1.234, going by the rest of the file."""
-        example = cells[cells.str.contains(r"\d[.,]\d")].iloc[:1]
-        has_points = "." in example.iloc[0]
-        if has_points and self._separator is None:
-            return "."
-        if len(marks_seen) == 1:
-            return next(iter(marks_seen))
-        # Semicolons are how a country with decimal commas saves a table. Elsewhere 1.234 is what it seems.
-        if has_points and self._separator != ";":
-            return "."
-        choices = {str(parse_numbers(example, mark).iloc[0]): mark for mark in ".,"}
-        raise AmbiguityError(
-            f"{self._place(name, example)}, which could be {' or '.join(choices)}.", "decimal", choices
-        )
 
     def _numbers(self, name: str, cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
         known = self._counted(cells, without_blank_figures(cells))
@@ -119,52 +104,40 @@ class Typist:
         if distinct.str.lower().isin(["true", "false"]).all():
             truths = self._counted(cells, words).str.lower() == "true"
             return truths.astype("boolean").mask(words.isna()) if words.hasnans else truths
-        if self._options.dates or self._separator is None:
+        if self._file.dates or self._file.separator is None:
             dates = self._dates(name, cells) if distinct.iloc[:SAMPLE].str.contains(r"\d").any() else None
             if dates is not None:
                 return dates
         if len(distinct) <= SAMPLE:
-            self._point_out_twins(name, distinct)
+            self._point_out_twins(distinct)
         return self._counted(cells, words)
 
-    def _point_out_twins(self, name: str, distinct: "pd.Series[str]") -> None:
+    def _point_out_twins(self, distinct: "pd.Series[str]") -> None:
         """'Yes' and 'yes.' may be a slip, but 'CO' and 'Co' are not, so they are never merged."""
         plain = distinct.str.normalize("NFKC").str.lower().str.rstrip(".")
         if len(twins := distinct[plain.duplicated()]):
             first = distinct[plain == plain[twins.index[0]]].iloc[0]
-            self._notes.append(f"{self._place(name, twins)}, which is kept apart from {shown(first)}.")
+            self._notes.append(f"{place(twins)}, which is kept apart from {shown(first)}.")
 
     def _dates(self, name: str, cells: "pd.Series[str]") -> "pd.Series[Any] | None":
         known = without_blank_figures(cells)
-        orders = [True, False] if self._options.day_first is None else [self._options.day_first]
-        readings = {day_first: parse_dates(known, day_first) for day_first in orders}
-        whole = {order: dates for order, dates in readings.items() if dates.count() == known.count()}
-        if not whole:
-            best = max(readings.values(), key=lambda dates: dates.count())
-            self._point_out(name, known.dropna(), best[known.notna()].notna(), "date")
+        readings = self._file.date_readings(known)
+        order, best = next(iter(readings.items()))
+        if best.count() < known.count():
+            self._point_out(known.dropna(), best[known.notna()].notna(), "date")
             return None
-        order, dates = next(iter(whole.items()))
-        if len(whole) == 2 and not dates.equals(whole[False]):
-            row = int(np.argmax((dates != whole[False]) & known.notna()))
-            choices = {f"{each.iloc[row]:%d %B %Y}".lstrip("0"): first for first, each in whole.items()}
-            question = f"{self._place(name, cells.iloc[[row]])}, which could be {' or '.join(choices)}."
-            raise AmbiguityError(question, "day_first", choices)
-        how = "" if len(whole) == 2 else ", day first" if order else ", month first"
+        dates = agreed_dates(known, readings)
+        how = "" if len(readings) == 2 else ", day first" if order else ", month first"
         how += ", moved to UTC" * bool(known.str.contains(r":\d\d(?:\.\d+)? ?[-+]\d\d").any())
         self._changes["Read {} as dates" + how + "."].append(name)
         self._counted(cells, known)
         return dates
 
-    def _point_out(self, name: str, known: "pd.Series[str]", fitting: "pd.Series[bool]", kind: str) -> None:
+    def _point_out(self, known: "pd.Series[str]", fitting: "pd.Series[bool]", kind: str) -> None:
         if fitting.mean() >= MOSTLY:
             odd = known[~fitting]
             others = f", and {counted(len(odd) - 1, 'other value')} too" * (len(odd) > 1)
-            self._notes.append(
-                f"{self._place(name, odd)}, which is no {kind}{others}. The column stays text."
-            )
-
-    def _place(self, name: str, cells: "pd.Series[str]") -> str:
-        return f"Line {self._lines[cells.index[0]]:,} has {shown(cells.iloc[0])} in column {shown(name)}"
+            self._notes.append(f"{place(odd)}, which is no {kind}{others}. The column is read as text.")
 
     def _counted(self, cells: "pd.Series[str]", known: "pd.Series[str]") -> "pd.Series[str]":
         if known.hasnans:

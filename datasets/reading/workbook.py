@@ -13,25 +13,46 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from ...explainers.errors import InputError
 from .header import Record
 from .limits import Limits
-from .wording import names, shown
+from .options import ReadOptions
+from .wording import counted, names, shown
 
 FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^>/]*>""")
 BYTES_PER_CELL = 32
 
 
-def sheet_records(data: bytes, sheet: str | None, limits: Limits, notes: list[str]) -> Iterator[Record]:
+def sheet_records(data: bytes, options: ReadOptions, limits: Limits, notes: list[str]) -> Iterator[Record]:
     """Cells as text, so that a sheet is laid out and typed by the same rules as a text file."""
     try:
         if data.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        chosen = book.get_sheet_by_name(_choose(book, sheet, notes), load_merged_cells=False)
+        chosen = book.get_sheet_by_name(_choose(book, options.sheet, notes), load_merged_cells=True)
         limits.check_shape(chosen.height - 1, chosen.width)
+        merged = [] if options.legacy else sorted(chosen.merged_cell_ranges, reverse=True)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"The workbook is damaged, locked or not a workbook: {error}.") from error
+    if merged:
+        notes.append(
+            f"Repeated the values of {counted(len(merged), 'merged cell')} in the rows that they span."
+        )
+    margin = chosen.start[1] if chosen.start else 0
+    #: The last row, the columns and the value of each merged cell that reaches this row.
+    spans: list[tuple[int, range, object]] = []
     rows: Iterator[Sequence[object]] = chosen.iter_rows(preserve_errors=True)
-    for number, cells in enumerate(rows, 1):
-        yield number, [_text(cell) for cell in cells]
+    for number, row in enumerate(rows):
+        cells = list(row)
+        spans = [span for span in spans if span[0] >= number]
+        while merged and merged[-1][0][0] <= number:
+            (_, left), (last, right) = merged.pop()
+            if 0 <= left - margin < len(cells):
+                spans.append(
+                    (last, range(len(cells))[left - margin : right - margin + 1], cells[left - margin])
+                )
+        for _, columns, value in spans:
+            # Across only among numbers: a title repeated in every column would pass for the header.
+            for column in columns if float in map(type, row) else columns[:1]:
+                cells[column] = value
+        yield number + 1, [_text(cell) for cell in cells]
 
 
 def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:

@@ -43,6 +43,8 @@ def test_a_table_from_drop_to_removal_with_names_that_stay_text(tab):
     press(tab, "Use spare", "checkbox")
     tab.choose("Model", "Logistic regression")
     press(tab, "Train the model")
+    tab.page.wait_for_url("**dataset=upload-**")
+    assert "train" not in tab.settle().query
     assert "Held-out accuracy" in tab.text("results")
     assert tab.overflowing() == []
     tab.page.reload()
@@ -59,6 +61,13 @@ def test_a_table_from_drop_to_removal_with_names_that_stay_text(tab):
         assert "&lt;" not in shown
         assert tab.text("problems") == ""
 
+    questions = []
+    tab.page.once("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    tab.page.get_by_role("button", name="Remove <b>données").click()
+    assert "<b>données #1.csv and its 1 training" in questions[0]
+    tab.page.reload()
+    assert "120 rows" in tab.settle().text("hint")
+    tab.page.once("dialog", lambda dialog: dialog.accept())
     press(tab, "Remove <b>données")
     assert "Drop a table here" in tab.text("stage-cover")
     assert "dataset" not in tab.query

@@ -4,7 +4,9 @@ import pytest
 
 from whybox import InputError
 from whybox.datasets.reading.columns import guess_target, guess_task, retyped, survey
+from whybox.datasets.reading.options import AmbiguityError, ReadOptions
 from whybox.datasets.reading.own import Plan, prepare, trained_scenario
+from whybox.datasets.reading.table import parse_table
 
 
 @pytest.fixture
@@ -45,13 +47,96 @@ def test_ids_constants_and_free_text_are_left_out_with_a_reason(table):
     assert all(causes[name] in reason for name, reason in reasons.items())
     prepared = prepare(table, Plan("label"))
     assert all(f"Left out {name!r}: {reason}." in prepared.notes for name, reason in reasons.items())
-    kept = ["year", "paid", "size", "zone", "town", "day (month)", "day (weekday)", "ticked"]
+    kept = ["year", "paid", "size", "zone", "town", "day", "ticked"]
     assert list(prepared.dataset.table) == kept
 
 
-def test_a_date_becomes_the_parts_that_vary(table):
-    row = prepare(table, Plan("label", ["day"])).dataset.table.iloc[33]
-    assert row.to_dict() == {"day (month)": 2, "day (weekday)": "Saturday"}
+@pytest.mark.parametrize("model", ["tree", "linear"])
+@pytest.mark.parametrize(("part", "start"), [("year", 2023), ("day_of_week", 5), ("month", 11), ("hour", 16)])
+def test_a_date_is_one_feature_whose_order_and_cycles_are_learnt(model, part, start):
+    hours = np.random.default_rng(0).integers(24 * 365 * 4, size=600)
+    when = pd.Series(pd.Timestamp(2021, 1, 1) + pd.to_timedelta(hours, "h"))
+    table = pd.DataFrame({"when": when.mask(when.index == 3), "y": getattr(when.dt, part) >= start})
+    scenario = trained_scenario(prepare(table, Plan("y")).dataset, model)
+    assert [(each.name, each.is_date) for each in scenario.box.features] == [("when", True)]
+    assert scenario.score > 0.95
+
+
+def read(text, **options):
+    return parse_table(text.encode(), "a.csv", ReadOptions(**options)).table
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "first"),
+    [
+        ("1,5", {}, 89593),
+        ("1.5", {}, 89.593),
+        ("1", {"decimal": ","}, 89593),
+        ("1", {"decimal": "."}, 89.593),
+    ],
+)
+def test_a_correction_to_number_goes_by_the_files_decimal_mark(other, options, first):
+    table = read(f"pay;other\n89.593;{other}\nk.A.;2\n41.200;3\n", **options)
+    assert retyped(table[["pay"]], {"pay": "number"})["pay"][0] == first
+
+
+@pytest.mark.parametrize(("day_first", "month"), [(True, 2), (False, 1)])
+def test_a_correction_to_date_goes_by_the_order_asked_for(day_first, month):
+    table = read("day,n\n01/02/2024,1\nsoon,2\n03/04/2024,3\n", day_first=day_first)
+    assert retyped(table, {"day": "date"})["day"][0].month == month
+
+
+@pytest.mark.parametrize(("cell", "kind"), [("89.593", "number"), ("01/02/2024", "date")])
+def test_a_correction_with_two_readings_asks(cell, kind):
+    with pytest.raises(AmbiguityError, match=f"Row 1 has '{cell}' in column 'v', which could be"):
+        retyped(read(f"v;n\nk.A.;1\n{cell};2\n{cell};3\n"), {"v": kind})
+
+
+def test_marks_for_a_blank_do_not_count_against_a_correction():
+    values = retyped(read("v,n\n-,1\n-,2\n-,3\n7,4\n8,5\nlate,6\n"), {"v": "number"})["v"]
+    assert values.dropna().tolist() == [7, 8]
+
+
+def test_amounts_and_dates_with_a_stray_word_are_learnt_from():
+    rows = [f"{n + 20}.{n * 7 + 100};{n},5;2024-01-{n % 28 + 1:02};{n % 4};{n % 2}" for n in range(40)]
+    table = read("\n".join(["pay;rate;day;kids;y", *rows, "k.A.;1,5;soon;4+;1"]))
+    prepared = prepare(table, Plan("y"))
+    first = prepared.dataset.table.iloc[0].to_dict()
+    assert first == {"pay": 20100, "rate": 0.5, "day": pd.Timestamp(2024, 1, 1), "kids": "0"}
+    assert "Not a number, and so missing: 1 value of 'pay'." in prepared.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_id"),
+    [
+        ("Employee No", range(1001, 1301), True),
+        ("Employee No", range(2001, 2101), True),
+        ("InvoiceNo", range(536365, 539365, 10), True),
+        ("Personalnummer", range(70, 970, 9), True),
+        ("badge", [n for n in range(5000, 5300) if n % 11], True),
+        ("built", range(1950, 2020), False),
+        ("age", range(18, 80), False),
+        ("price", range(1000, 4000, 10), False),
+        ("Reynolds number", range(500, 9000, 50), False),
+        ("Floor No", [1, 2, 3] * 20, False),
+    ],
+)
+def test_a_running_number_is_an_id_and_a_quantity_is_not(name, values, is_id):
+    assert ("an id" in survey(pd.DataFrame({name: values}))[0].left_out) == is_id
+
+
+@pytest.mark.parametrize("model", ["forest", "linear"])
+def test_every_one_of_48_states_is_learnt(model):
+    state = np.random.default_rng(0).integers(48, size=1500)
+    prepared = prepare(pd.DataFrame({"state": [f"S{n}" for n in state], "y": state % 2}), Plan("y"))
+    assert trained_scenario(prepared.dataset, model).score == 1
+    assert "rarest" not in " ".join(prepared.notes)
+
+
+def test_categories_that_are_merged_are_announced():
+    towns = [f"T{n}" for n in range(300)] * 30
+    notes = prepare(pd.DataFrame({"town": towns, "y": np.arange(9000) % 2}), Plan("y")).notes
+    assert "The model takes the 50 rarest values of 'town' as one" in notes[-1]
 
 
 def test_a_type_can_be_corrected(table):

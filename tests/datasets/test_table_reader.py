@@ -64,6 +64,7 @@ SAVED = {
     "german thousands": (text(sep=";", decimal=",").replace("1500", "1.500"), "thousands"),
     "sep line": ("sep=;\n" + text(sep=";"), "semicolons"),
     "windows": (text(lineterminator="\r\n").encode("cp1252"), "1252"),
+    "end mark of DOS": (text() + "\x1a", "under the table"),
     "old mac": (text(lineterminator="\r"), ""),
     "utf-8 with a mark": (text().encode("utf-8-sig"), ""),
     "utf-16": (text(sep="\t").encode("utf-16"), "UTF-16"),
@@ -78,6 +79,11 @@ SAVED = {
     "comment": (with_line(3, "# checked"), "1 comment: line 4"),
     "repeated header": (with_line(3, ",".join(CLEAN)), "1 repeated header: line 4"),
     "total": (text() + "Total,1547,,,,\n", "from line 8: 'Total'"),
+    "total and average": (text() + "Total,1547,,,,\nAverage,257.8,,,,\n", "2 lines of totals"),
+    "statistics": (text() + "Min,0,,,,\nMax:,1500,,,,\nStd. dev,608,,,,\n", "3 lines of totals"),
+    "total in words": (text() + "Total count,1547,,,,\n", "from line 8: 'Total count'"),
+    "total further in": (text() + ",Mittelwert,,,3,\n", "from line 8: 'Mittelwert'"),
+    "workbook with totals": (workbook(A=[*CELLS, ["Total", 1547], ["Average", 257.8]]), "2 lines of totals"),
     "footnote": (text() + "\nSource: a survey\n", "from line 9"),
     "padded": (text(sep=";").replace(";", " ; "), "spaces around values"),
     "question marks": (text(na_rep="?"), "'?' (3)"),
@@ -198,6 +204,69 @@ def test_an_ambiguous_value_is_asked_about(content, line, readings):
 def test_a_broken_file_names_the_cause(content, name, cause):
     with pytest.raises(InputError, match=cause):
         read(content, name)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "prénom âge café"),
+        ("cp1252", "año España niño"),
+        ("cp1252", "München Düsseldorf Straße"),
+        ("cp1250", "Łódź Kraków Gdańsk"),
+        ("cp1250", "Plzeň Budějovice věk"),
+        ("cp1251", "город Москва Казань"),
+        ("koi8-r", "город Москва Казань"),
+        ("cp1253", "πόλη Αθήνα Πάτρα"),
+        ("gbk", "城市 北京 上海 年龄"),
+        ("cp932", "都市 東京 大阪 はい"),
+        ("cp949", "도시 서울 부산 나이"),
+        ("utf-16-le", "town age size"),
+        ("utf-16-be", "都市 größe size"),
+    ],
+)
+def test_the_encoding_is_found_from_a_few_words_among_many_figures(encoding, words):
+    table = pd.DataFrame(np.random.default_rng(0).integers(999, size=(1000, len(words.split()))))
+    reading = read(table.to_csv(index=False, header=words.split()).encode(encoding))
+    assert list(reading.table) == words.split()
+    assert reading.notes[0].startswith("The text is read as ")
+    assert next((word for word in words.split() if not word.isascii()), "") in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "labels", ["Good Average Poor Average", "Ann Bo Cy Max", "Up Heat Jaws Total_Recall"]
+)
+def test_a_last_row_that_only_sounds_like_a_summary_is_kept(labels):
+    labels = [label.replace("_", " ") for label in labels.split()]
+    reading = read("name,n\n" + "".join(f"{label},{n}\n" for n, label in enumerate(labels)))
+    assert (reading.table["name"].tolist(), reading.notes) == (labels, ())
+
+
+def test_a_merged_cell_holds_its_value_in_every_row_that_it_spans():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    rows = [["Sales"], ["region", "a", "b"], ["North", 1, 2], [None, 3, 4], ["South", 5], [None, 7, 8]]
+    for row in [[], *rows]:
+        book.active.append([None, *row])
+    for span in ("B2:D2", "B4:B5", "B6:B7", "C6:D6"):
+        book.active.merge_cells(span)
+    book.save(saved)
+    reading = read(saved.getvalue())
+    expected = {"region": ["North", "North", "South", "South"], "a": [1, 3, 5, 7], "b": [2, 4, 5, 8]}
+    assert reading.table.to_dict("list") == expected
+    assert "4 merged cells" in reading.notes[0]
+
+
+@pytest.mark.parametrize("gap", [" ", "   "])
+@pytest.mark.parametrize("before", ["\t", " \t", "  "])
+def test_numbers_aligned_by_spaces(gap, before):
+    rows = [[18.5, 8, 307.5, "ford, the first"], [9.5, 4, 97.25, "vw"], [15.25, 6, 250.5, "fiat 128"]]
+    lines = [f' {gap.join(map(str, row[:3]))}{before}"{row[3]}"{gap * n}\n' for n, row in enumerate(rows)]
+    assert read("".join(lines)).table.to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("cell", ["[0.1 0.2 0.3 0.4]", "0.1 0.2 0.3", "1 234 567"])
+@pytest.mark.parametrize("separator", ",\t")
+def test_spaced_numbers_in_one_cell_stay_there(cell, separator):
+    assert read(f"v{separator}n\n" + f"{cell}{separator}1\n" * 5).table.shape == (5, 2)
 
 
 def test_an_encoding_can_be_named():

@@ -53,9 +53,9 @@ class Visit:
     def train(self, **params):
         """Returns the URL's params after the button is pressed."""
         params.setdefault("plan", {"model": "tree"})
-        params |= self.press(self.view("/data", **params), "Train the model")
-        assert "tool:adopt" in self.view("/data", **params)
-        return params
+        pressed = self.press(self.view("/data", **params), "Train the model")
+        changes = json.loads(self.view("/data", **params, **pressed)["tool:adopt"])["changes"]
+        return params | {name: value for name, value in changes.items() if value is not None}
 
 
 class VisitByHttp(Visit):

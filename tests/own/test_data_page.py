@@ -73,9 +73,40 @@ def test_a_bad_choice_is_named_and_can_be_undone(ann, loans, link, said):
     assert "Type of approved" in pieces["slot:stage-cover"]
 
 
-def test_a_target_that_cannot_be_learnt_is_said_in_place(ann, loans):
-    link = ann.train(upload=ann.send(loans).json["id"], plan={"target": "bank"})
-    assert "needs two classes" in ann.view("/data", **link)["slot:results"]
+def test_a_failed_training_is_said_in_place_and_never_offered(ann, loans):
+    link = {"upload": ann.send(loans).json["id"], "plan": {"target": "bank"}}
+    pieces = ann.view("/data", **link, **ann.press(ann.view("/data", **link), "Train the model"))
+    assert "needs two classes" in pieces["slot:results"]
+    assert "tool:adopt" not in pieces
+    assert "loans.csv" not in ann.view("/lime")["slot:choice"]
+
+
+def test_looking_at_an_old_training_does_not_make_it_the_latest(ann, loans):
+    link = {"upload": ann.send(loans).json["id"], "plan": {"model": "tree"}}
+    pressed = ann.press(ann.view("/data", **link), "Train the model")
+    old = ann.train(**link)
+    new = ann.train(upload=link["upload"], plan={"target": "branch", "model": "linear"})
+    ann.send(b"a,b\n1,2\n3,4\n")
+    changes = json.loads(ann.view("/data", dataset=old["dataset"], model="svm")["tool:adopt"])["changes"]
+    assert changes == {"upload": link["upload"], "plan": '{"model": "svm"}'}
+    for visited in (old, link | pressed):
+        assert "text:own-score" in ann.view("/data", **visited)
+    offered = ann.view("/lime")["slot:choice"]
+    assert (old["dataset"] in offered, new["dataset"] in offered) == (False, True)
+
+
+def test_the_dataset_list_opens_the_model_last_trained(ann, loans):
+    upload = ann.send(loans).json["id"]
+    for model in ("linear", "tree"):
+        link = ann.train(upload=upload, plan={"model": model})
+        choice = json.loads(ann.view("/lime", dataset=link["dataset"])["slot:choice"])
+        assert choice[1]["props"]["value"] == model
+
+
+def test_a_correction_with_two_readings_is_asked_about(ann):
+    link = {"upload": ann.send(b"pay;n\n89.593;1\nk.A.;2\n41.200;1\n").json["id"], "types": {"pay": "number"}}
+    pieces = ann.view("/data", **link, **ann.press(ann.view("/data", **link), "89593"))
+    assert "41,200 to 89,593" in pieces["slot:stage-cover"]
 
 
 def test_an_ambiguous_file_is_asked_about(ann):
@@ -129,7 +160,22 @@ def test_a_painting_is_explained(ann):
     assert ("Your painting" in pieces["slot:choice"], '" B"' in pieces["slot:answer"]) == (True, True)
 
 
+def test_a_visit_changes_neither_a_paintings_model_nor_the_dataset(ann):
+    points = [(group, 200 * group + step, 20 * step) for group in (0, 1) for step in range(10)]
+    link = {"source": "paint", "paint": painting(*points), "plan": {"model": "linear"}}
+    pieces = ann.view("/data", **link, dataset="painted", model="tree")
+    assert ("tool:adopt" in pieces, '"value":"tree"' in pieces["slot:results"]) == (False, True)
+    pieces = ann.view("/data", **link, dataset="iris")
+    assert "tool:adopt" not in pieces
+    chosen = {"dataset": "painted", "model": "linear", "train": None}
+    assert ann.press(pieces, "Explain this painting") == chosen
+    assert (
+        json.loads(ann.view("/data", **link, dataset="iris", train="painted")["tool:adopt"])["changes"]
+        == chosen
+    )
+
+
 def test_one_class_is_not_enough(ann):
     pieces = ann.view("/data", source="paint", paint=painting(*[(0, 1, 1)] * 9), dataset="painted")
     assert "use two or three" in pieces["slot:results"]
-    assert json.loads(pieces["tool:adopt"]) == {"changes": {"dataset": None}}
+    assert json.loads(pieces["tool:adopt"])["changes"]["dataset"] is None

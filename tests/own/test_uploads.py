@@ -1,9 +1,11 @@
 """Who can reach an upload, what the server keeps of it, and what it refuses."""
 
 import http.client
+import io
 import json
 import pickle
 import time
+import weakref
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,7 +15,7 @@ import pytest
 
 from whybox.components.jobs import Status
 from whybox.components.own import uploads
-from whybox.components.own.recipe import forget_tables
+from whybox.components.own.recipe import Recipe, forget_tables, read_upload
 from whybox.components.server import Dashboard
 from whybox.components.store import MemoryStore
 from whybox.datasets.reading.fitted import fitted_scenario
@@ -86,6 +88,55 @@ def test_removal_leaves_nothing_and_links_say_so(new_app, visit, ann, loans, hom
             ]
             assert "zanzibar" not in str(pieces).lower()
     assert on_disk(home, b"zanzibar") == []
+
+
+@pytest.mark.parametrize("by_another_worker", [False, True])
+def test_a_removed_upload_is_freed_from_memory(ann, loans, by_another_worker):
+    link = ann.train(upload=ann.send(loans).json["id"])
+    for path in ("/data", "/", "/anchors", "/lime", "/shap", "/study"):
+        assert ann.view(path, **link)["slot:problems"] == "[]"
+    upload = uploads.Uploads(ann.cookie).get(link["upload"])
+    recipe = Recipe.of(upload, *upload.recipes().values())
+    chosen = recipe.scenario("tree")
+    tables = [read_upload(upload, recipe.reading).table, chosen.dataset.table, chosen.codes, chosen.box.model]
+    held = [weakref.ref(each) for each in tables]
+    del chosen, tables
+    if by_another_worker:
+        uploads.Uploads(ann.cookie).remove(upload.id)
+        ann.client.get("/")
+    else:
+        ann.client.delete(f"/uploads/{upload.id}")
+    assert [each() is None for each in held] == [True] * 4
+
+
+def test_an_upload_that_is_cut_short_is_refused(ann, loans, home):
+    half = loans[: loans.index(b"\n", len(loans) // 2) + 1]
+    for server in ({}, {"wsgi.input_terminated": True}):
+        sent = {"CONTENT_LENGTH": str(len(loans)), "wsgi.input": io.BytesIO(half), **server}
+        answer = ann.client.post("/uploads", headers={"X-File-Name": "a.csv"}, environ_overrides=sent)
+        assert (answer.status_code, "cut short" in answer.json["error"]) == (400, True)
+    assert on_disk(home, b"zanzibar") == []
+    link = ann.train(upload=ann.send(loans).json["id"])
+    next(home.rglob("original")).write_bytes(half)
+    forget_tables()
+    for path in ("/data", "/lime"):
+        assert "cut short" in ann.view(path, **link)["slot:problems"]
+
+
+def test_an_upload_of_the_first_release_keeps_its_table_and_features(home):
+    rows = [f"{1001 + n},{n % 30}x,2024-{n % 12 + 1:02}-01,{n % 2}" for n in range(90)]
+    content = "\n".join(["Employee No,город,day,y", *rows, "Average,,,1"]).encode("cp1251")
+    store = uploads.Uploads("abc")
+    new = store.add("a.csv", io.BytesIO(content), len(content))
+    record = {"reading": {}, "types": {}, "target": "y", "task": "classification"}
+    dataset = Recipe.of(new, {**record, "features": ["город", "day"]}).scenario("tree").dataset
+    assert dataset.table.shape == (90, 2)
+    stored = {"format": 1, "name": "a.csv", "size": len(content), "sent": time.time()}
+    (new.folder / "upload.json").write_text(json.dumps(stored))
+    old = Recipe.of(store.get(new.id), {**record, "features": ["ãîðîä", "day"]})
+    table = old.scenario("tree").dataset.table
+    assert (len(table), list(table)) == (91, ["ãîðîä", "day (month)", "day (weekday)"])
+    assert old.record()["reading"] == {"dates": True}
 
 
 def test_under_a_prefix_the_cookie_goes_to_no_other_app(new_app, loans, monkeypatch):

@@ -73,7 +73,7 @@ export default function start({ digits, classes, side, steps, most }) {
     if (!points) return;
     const paint = points.map(encode).join("") || null;
     points = null;
-    change({ paint, ...(param("dataset") === "painted" && { row: null }) }, { quiet: true });
+    change({ paint, ...(param("dataset") === "painted" ? { row: null } : { train: "painted" }) }, { quiet: true });
   }
 
   function pointer(event) {

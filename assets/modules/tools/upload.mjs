@@ -47,9 +47,10 @@ export default function start({ fresh, most_bytes: mostBytes, too_large: tooLarg
   async function click(event) {
     const button = event.target.closest("[data-browse], [data-remove], [data-column]");
     if (!button) return;
-    const { remove, then, column } = button.dataset;
-    if (remove) finish(await ask("DELETE", `${url}/${remove}`), JSON.parse(then));
-    else if (column === undefined) input.click();
+    const { remove, question, then, column } = button.dataset;
+    if (remove) {
+      if (confirm(question)) finish(await ask("DELETE", `${url}/${remove}`), JSON.parse(then));
+    } else if (column === undefined) input.click();
     else {
       // The URL is ahead of the screen while a view is on its way.
       const use = entries("use");

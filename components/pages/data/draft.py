@@ -7,13 +7,14 @@ import pandas as pd
 
 from ....datasets.models import MODELS
 from ....datasets.reading.columns import COLUMN_TYPES, Column, ColumnType, guess_task
-from ....datasets.reading.options import ReadOptions
+from ....datasets.reading.options import AmbiguityError, ReadOptions
 from ....datasets.reading.own import DEFAULT_MODEL
 from ....explainers.errors import InputError
 from ....explainers.models import Task
 from ...own.recipe import Recipe, Sheet, read_upload
 from ...own.uploads import Upload
 from ...query import Query
+from ...subject import DATASET, MODEL
 from .params import PLAN, TASKS, TYPES, USE, entry
 
 TASK_TITLES: dict[Task, str] = {"classification": "Classification", "regression": "Regression"}
@@ -41,6 +42,8 @@ def read_draft(query: Query, upload: Upload, options: ReadOptions) -> Draft:
             continue
         try:
             columns[name], types[name] = sheet.column_as(name, kind), kind
+        except AmbiguityError:
+            raise
         except InputError as error:
             query.complain(str(error))
     target = entry(query, PLAN, "target", sheet.likely_target, columns)
@@ -48,4 +51,6 @@ def read_draft(query: Query, upload: Upload, options: ReadOptions) -> Draft:
     use = query.read(USE, {})
     features = [name for name, each in columns.items() if name != target and use.get(name, not each.left_out)]
     recipe = Recipe(upload, options, tuple(sorted(types.items())), target, tuple(features), task)
-    return Draft(sheet, columns, recipe, entry(query, PLAN, "model", DEFAULT_MODEL, MODELS))
+    in_use = query.values.get(MODEL.name, "") if query.values.get(DATASET.name) == recipe.key else ""
+    model = entry(query, PLAN, "model", in_use if in_use in MODELS else DEFAULT_MODEL, MODELS)
+    return Draft(sheet, columns, recipe, model)

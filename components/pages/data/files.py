@@ -10,6 +10,7 @@ from dash import html
 from ....datasets.reading.limits import LIMITS
 from ....datasets.reading.options import AmbiguityError
 from ....datasets.reading.table import SUFFIXES
+from ....datasets.reading.wording import counted
 from ... import controls
 from ...own.recipe import UPLOAD_PREFIX
 from ...own.routes import NOT_A_TABLE, TOO_LARGE
@@ -109,8 +110,10 @@ def _file(query: Query, upload: Upload, is_current: bool) -> html.Div:
     afterwards: dict[str, None] = {**FRESH, UPLOAD.name: None} if is_current else {}
     if query.read(DATASET, "").removeprefix(UPLOAD_PREFIX) in recipes:
         afterwards[DATASET.name] = None
+    trainings = f" and its {counted(len(recipes), 'training')}" if recipes else ""
     removal = attributes(
         data_remove=upload.id,
+        data_question=f"Delete {upload.name}{trainings} from the server? This cannot be undone.",
         data_then=json.dumps(afterwards),
         aria_label=f"Remove {upload.name}",
         data_tip="Delete it from the server",

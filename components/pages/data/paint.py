@@ -21,7 +21,7 @@ from ...theme import MUTED
 from ...view import View
 from ...widgets import action, bar_list, card, class_name, note, sentence
 from .outcome import class_bars, trained_card
-from .params import PLAN, entry
+from .params import PLAN, TRAIN, entry
 
 BRUSH = text_param("brush")
 ERASER = "erase"
@@ -33,7 +33,10 @@ def draw_painting(view: View) -> None:
     text = view.query.read(PAINT, "")
     x, y, painted = painting.decode(text)
     models = model_titles(PAINTING_MODEL, "classification")
-    model = entry(view.query, PLAN, "model", PAINTING_MODEL, models)
+    # Once the other pages explain the painting, their model is this page's.
+    is_in_use = view.query.read(DATASET, "") == PAINTED
+    planned = entry(view.query, PLAN, "model", PAINTING_MODEL, models)
+    model = view.query.read(MODEL, PAINTING_MODEL, models) if is_in_use else planned
     view.text("data-question", "What does a model make of your painting?")
     view.text(
         "hint", "Drag to spray points of two or three classes. The model learns again after each stroke."
@@ -55,20 +58,23 @@ def draw_painting(view: View) -> None:
     learn = card(
         "What to learn",
         bar_list("class-counts"),
-        controls.select(PLAN, "Model", model, models, "model"),
+        controls.select(MODEL, "Model", model, models)
+        if is_in_use
+        else controls.select(PLAN, "Model", model, models, "model"),
         None if trained else sentence(NEED_MORE),
     )
-    view.slot("results", learn, trained_card(view, trained) if trained else None)
-    _adopt(view, model if trained else None)
-
-
-def _adopt(view: View, model: str | None) -> None:
-    """Make the painting what the other pages explain, for as long as a model can learn it."""
-    chosen = view.query.read(DATASET, ""), view.query.read(MODEL, "")
-    if model and chosen != (PAINTED, model):
-        view.tool("adopt", changes={DATASET.name: PAINTED, MODEL.name: model}, instead_of=chosen)
-    elif not model and chosen[0] == PAINTED:
-        view.tool("adopt", changes={DATASET.name: None})
+    choice = {DATASET.name: PAINTED, MODEL.name: model, TRAIN.name: None}
+    outcome = trained_card(view, trained) if trained else None
+    if not trained:
+        if is_in_use:
+            view.tool("adopt", changes={DATASET.name: None, PLAN.name: {"model": model}})
+    elif not is_in_use:
+        # A stroke asks for the painting to be explained. A visit leaves another chosen dataset alone.
+        if view.query.read(TRAIN, "") == PAINTED or not view.query.read(DATASET, ""):
+            view.tool("adopt", changes=choice)
+        else:
+            outcome = card(None, action("Explain this painting", choice, look="button primary"))
+    view.slot("results", learn, outcome)
 
 
 def _brushes(brush: str, points: int) -> list[Any]:

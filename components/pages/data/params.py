@@ -18,12 +18,14 @@ USE = mapping_param("use", "session")
 PLAN = mapping_param("plan", "session")
 #: By target, so that a task chosen for one never carries over to another.
 TASKS = mapping_param("tasks", "session")
+#: Asks for a training, which alone may change what the other pages explain. Dropped once it is done.
+TRAIN = text_param("train")
 PREVIEW = text_param("preview")
 FIRST_COLUMN = whole_param("columns", 0, 10**6)
 
 #: These belong to one upload.
 CHOICES: tuple[Param[Any], ...] = (READING, TYPES, USE, PLAN, TASKS)
-FRESH = dict.fromkeys(param.name for param in (*CHOICES, PREVIEW, FIRST_COLUMN))
+FRESH = dict.fromkeys(param.name for param in (*CHOICES, TRAIN, PREVIEW, FIRST_COLUMN))
 
 AUTO = "auto"
 YES_OR_NO = {"yes": True, "no": False}
@@ -41,8 +43,15 @@ READING_CHOICES = {
             "cp1252": "Western European",
             "cp1250": "Central European",
             "cp1251": "Cyrillic",
+            "cp1253": "Greek",
+            "cp1254": "Turkish",
+            "cp1255": "Hebrew",
+            "cp1256": "Arabic",
+            "cp1257": "Baltic",
+            "cp874": "Thai",
             "cp932": "Japanese",
-            "gb18030": "Chinese",
+            "gb18030": "Chinese, simplified",
+            "cp950": "Chinese, traditional",
             "cp949": "Korean",
         },
     ),
@@ -71,13 +80,13 @@ def reading_choices(query: Query) -> dict[str, str]:
     return {**chosen, "sheet": str(query.read(READING, {}).get("sheet") or "")}
 
 
-def read_options(choices: Mapping[str, str]) -> ReadOptions:
+def read_options(choices: Mapping[str, str], legacy: bool) -> ReadOptions:
     given: dict[str, Any] = {
         option: YES_OR_NO.get(value, value)
         for option, value in choices.items()
         if option in READING_CHOICES and value != AUTO
     }
-    return ReadOptions(**given, sheet=choices["sheet"] or None)
+    return ReadOptions(**given, sheet=choices["sheet"] or None, legacy=legacy)
 
 
 def choice_for(value: object) -> object:

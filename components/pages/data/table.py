@@ -1,5 +1,6 @@
 """From a dropped file to a trained model."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,17 +12,19 @@ from ....explainers.errors import InputError, WhyboxError
 from ....explainers.features import Feature
 from ... import controls
 from ...own.offers import model_titles
-from ...own.recipe import prepared
+from ...own.recipe import UPLOAD_PREFIX, prepared
 from ...own.uploads import GONE, Upload
 from ...query import Query
-from ...subject import DATASET, MODEL
-from ...view import View
+from ...subject import DATASET, MODEL, read_choice
+from ...view import View, digest
 from ...widgets import action, bar_list, card, note, notice, term
 from .draft import TASK_TITLES, Draft, read_draft
 from .files import draw_files, drop_zone, guide, question, reading_card
 from .outcome import class_bars, remarks, trained_card
-from .params import CHOICES, PLAN, TASKS, UPLOAD, read_options, reading_choices
+from .params import CHOICES, PLAN, TASKS, TRAIN, UPLOAD, read_options, reading_choices
 from .preview import draw_preview
+
+LEGACY = "It is read as on the day it was sent, to keep its links true. Send it again to read it afresh."
 
 
 def draw_table(view: View) -> None:
@@ -33,7 +36,7 @@ def draw_table(view: View) -> None:
         view.slot("stage-cover", drop_zone())
         view.slot("results", *guide())
         return
-    if not view.query.read(UPLOAD, "") and (remembered := _last_choices(upload)):
+    if not view.query.read(UPLOAD, "") and (remembered := _trained_choices(view.query, upload)):
         view.tool("adopt", changes={UPLOAD.name: upload.id, **remembered})
         return
     view.pin(UPLOAD, upload.id)
@@ -41,7 +44,7 @@ def draw_table(view: View) -> None:
     view.flush()
     choices = reading_choices(view.query)
     try:
-        draft = read_draft(view.query, upload, read_options(choices))
+        draft = read_draft(view.query, upload, read_options(choices, upload.legacy))
     except InputError as error:
         if isinstance(error, AmbiguityError):
             view.slot("stage-cover", question(view.query, error))
@@ -56,7 +59,8 @@ def draw_table(view: View) -> None:
     left_out = f", of which {unused:,} {'is' if unused == 1 else 'are'} left out" if unused else ""
     size = f" has {counted(rows, 'row')} and {counted(columns, 'column')}{left_out}."
     view.text("hint", [(upload.name, "strong"), size])
-    notes = remarks(draft.sheet.notes) if draft.sheet.notes else note("Just as it was written.")
+    said = [*draft.sheet.notes, *[LEGACY] * upload.legacy]
+    notes = remarks(said) if said else note("Just as it was written.")
     view.slot("source-more", reading_card(choices, notes))
     draw_preview(view, draft)
     _draw_training(view, draft)
@@ -65,41 +69,59 @@ def draw_table(view: View) -> None:
 def _chosen_upload(query: Query) -> Upload | None:
     asked = query.read(UPLOAD, "")
     if not asked:
-        return next(iter(query.visitor.uploads), None)
+        uploads = query.visitor.uploads
+        in_use = (each for each in uploads if _recipe_in_use(query) in each.recipes())
+        return next(in_use, uploads[0] if uploads else None)
     upload = query.visitor.upload(asked)
     if upload is None:
         query.complain(GONE)
     return upload
 
 
-def _last_choices(upload: Upload) -> dict[str, str]:
-    """Without the dataset and model, so that a mere visit never changes what the other pages explain."""
-    link = next(iter(upload.recipes().values()), {}).get("link", {})
-    return {param.name: link[param.name] for param in CHOICES if param.name in link}
+def _recipe_in_use(query: Query) -> str:
+    return query.read(DATASET, "").removeprefix(UPLOAD_PREFIX)
+
+
+def _trained_choices(query: Query, upload: Upload) -> dict[str, str]:
+    """Of the training in use, else the latest. Never the dataset and model: a visit leaves those alone."""
+    recipes = upload.recipes()
+    in_use = recipes.get(_recipe_in_use(query))
+    link = (in_use or next(iter(recipes.values()), {})).get("link", {})
+    choices = {param.name: link[param.name] for param in CHOICES if param.name in link}
+    if in_use and PLAN.name in choices and (model := query.read(MODEL, "")):
+        choices[PLAN.name] = json.dumps({**json.loads(choices[PLAN.name]), "model": model})
+    return choices
 
 
 def _draw_training(view: View, draft: Draft) -> None:
-    """The model is trained once the URL names it as the dataset and model, as the button makes it."""
+    """Only the button saves a training, and only one that succeeded. The other pages then explain it."""
     recipe, query = draft.recipe, view.query
     choice = {DATASET.name: recipe.key, MODEL.name: draft.model}
+    saved = recipe.upload.recipes()
+    # Any training changes it, so a URL that was left behind in the history never trains again.
+    request = digest(json.dumps([choice, [record["saved"] for record in saved.values()]]).encode())
+    asked = query.read(TRAIN, "")
+    was_done = bool(asked) and saved.get(recipe.id, {}).get("request") == asked
+    is_in_use = recipe.id in saved and query.read(DATASET, "") == recipe.key
+    is_in_use = is_in_use and read_choice(query)[1] == draft.model
     notes: Sequence[str] = ()
     try:
         notes = prepared(recipe).notes
-        if any(query.values.get(name) != value for name, value in choice.items()):
-            button = action("Train the model", choice, look="button primary")
+        if not (asked == request or was_done or is_in_use):
+            button = action("Train the model", {TRAIN.name: request}, look="button primary")
             view.slot("results", _plan_card(view, draft, button), _notes_card(notes))
             return
         view.slot("results", _plan_card(view, draft), _notes_card(notes))
-        link = {param.name: query.values[param.name] for param in CHOICES if param.name in query.values}
-        if recipe.upload.save_recipe(recipe.id, {**recipe.record(), "link": link | choice}):
-            # Saving changed this view's key, so its job would be abandoned in mid-training: ask afresh.
-            view.tool("adopt", changes=choice)
-            return
         view.flush()
         trained = recipe.scenario(draft.model)
+        if asked == request:
+            link = {param.name: query.values[param.name] for param in CHOICES if param.name in query.values}
+            recipe.upload.save_recipe(recipe.id, {**recipe.record(), "link": link | choice, "request": asked})
     except WhyboxError as error:
         view.slot("results", _plan_card(view, draft, problem=str(error)), _notes_card(notes))
         return
+    if asked == request or was_done:
+        view.tool("adopt", changes={**choice, TRAIN.name: None})
     view.slot("results", _plan_card(view, draft), trained_card(view, trained), _notes_card(notes))
 
 
