@@ -19,7 +19,7 @@ from ...datasets.reading.table import Reading, parse_table
 from ...datasets.scenario import Scenario
 from ...explainers.cached import cached_property
 from ...explainers.models import Task
-from ...explainers.progress import report
+from ...explainers.progress import holding, report
 from ..view import digest
 from .uploads import Upload
 
@@ -62,7 +62,7 @@ class Recipe:
         return UPLOAD_PREFIX + self.id
 
     def scenario(self, model_key: str) -> Scenario:
-        with _turn(self, model_key):
+        with holding(_turn(self, model_key)):
             return _trained(self, model_key)
 
 
@@ -103,7 +103,7 @@ class Sheet:
 
 
 def read_upload(upload: Upload, options: ReadOptions) -> Sheet:
-    with _turn(upload, options):
+    with holding(_turn(upload, options)):
         return _parsed(upload, options)
 
 

@@ -12,7 +12,7 @@ from pandas.api import types as dtypes
 from ...explainers.errors import InputError, require_choice, require_columns
 from ...explainers.models import Task
 from ..models import MOST_CLASSES
-from .cells import without_blank_figures
+from .cells import TEXT, plain_text, without_blank_figures
 from .conventions import Conventions, agreed_dates
 from .numbers import CODE, fit, parse_numbers
 from .values import MOSTLY
@@ -78,7 +78,7 @@ def _type(values: "pd.Series[Any]", known: int, distinct: int) -> ColumnType:
     if known >= ENOUGH_ROWS and distinct > known / 2:
         return "text"
     # Remarks: sentences that most rows lack, or that vary too much to be the answers to one question.
-    words = values.dropna().iloc[:1000].drop_duplicates().astype("str").str.count(" ").mean() + 1
+    words = values.dropna().iloc[:1000].drop_duplicates().astype(TEXT).str.count(" ").mean() + 1
     return "text" if words > 4 and (known < len(values) / 2 or distinct > MOST_CLASSES) else "category"
 
 
@@ -96,12 +96,12 @@ def _is_id(name: str, values: "pd.Series[Any]", known: int, distinct: int, legac
         # A running number, perhaps with gaps. Years and ages run too, but are quantities.
         is_year = (first in YEARS and last in YEARS) or "year" in name.lower()
         return first >= 100 and last - first < 1.25 * distinct and not is_year
-    return not values.iloc[:1000].astype("str").str.contains(" ").any()
+    return not values.iloc[:1000].astype(TEXT).str.contains(" ").any()
 
 
 def is_padded_number(values: "pd.Series[Any]") -> bool:
     """Whether the column is text only for the sake of its leading zeros, as postcodes are."""
-    if values.dtype != "str":
+    if isinstance(values.dtype, pd.CategoricalDtype) or dtypes.infer_dtype(values) != "string":
         return False
     known = values.dropna()
     return bool(known.str.startswith("0").any() and known.str.fullmatch(r"[0-9]{1,18}").all())
@@ -114,7 +114,7 @@ def likely_types(table: pd.DataFrame) -> dict[str, ColumnType]:
     for name, values in table.items():
         if file.legacy or dtypes.infer_dtype(values) != "string":
             continue
-        cells = without_blank_figures(values.iloc[:: len(values) // 1000 + 1].astype("str")).dropna()
+        cells = without_blank_figures(values.iloc[:: len(values) // 1000 + 1].astype(TEXT)).dropna()
         if cells.nunique() <= MOST_NUMBERED_CLASSES or cells.str.contains(r"\d").mean() < MOSTLY:
             continue
         numbers = max((fit(cells, mark) for mark in file.decimal or ".,"), key=lambda each: each.sum())
@@ -139,9 +139,9 @@ def retyped(table: pd.DataFrame, types: Mapping[str, ColumnType]) -> pd.DataFram
     for name, kind in types.items():
         require_choice(f"The type of {shown(name)}", kind, COLUMN_TYPES)
         values = table[name]
-        table[name] = _as_type(values, kind, file)
+        table[name] = plain_text(_as_type(values, kind, file))
         lost = table[name].isna() & values.notna()
-        lost[lost] = without_blank_figures(values[lost].astype("str")).notna().to_numpy()
+        lost[lost] = without_blank_figures(values[lost].astype(TEXT)).notna().to_numpy()
         if lost.sum() > values.count() / 2:
             row = int(np.argmax(lost))
             raise InputError(
@@ -155,10 +155,10 @@ def _as_type(values: "pd.Series[Any]", kind: ColumnType, file: Conventions) -> "
     if dtypes.is_float_dtype(values) and kind != "number":
         values = values.convert_dtypes()
     if kind == "category":
-        return values.astype("str" if dtypes.is_datetime64_any_dtype(values) else "category")
+        return values.astype(TEXT if dtypes.is_datetime64_any_dtype(values) else "category")
     if kind == "number" and dtypes.is_numeric_dtype(values):
         return values.astype("float64") if dtypes.is_bool_dtype(values) else values
-    text = values.astype("str")
+    text = values.astype(TEXT)
     if kind == "number":
         fits = {mark: fit(text, mark) for mark in file.decimal or ".,"}
         mark = max(fits, key=lambda each: fits[each].sum())

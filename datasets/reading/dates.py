@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?Z| ?[-+]\d\d:?\d\d)?)?"
+DAY, TIME = r"\d{4}-\d\d-\d\d", r"[T ]\d\d:\d\d(:\d\d(\.\d+)?)?"
+#: Read apart, since pandas 2.2 lends a time's offset to the next that has none.
+ISO = [f"{DAY}({TIME})?", rf"{DAY}{TIME} ?(Z|[-+]\d\d:?\d\d)"]
 TIMES = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
 DAY_FIRST = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y"]
 MONTH_FIRST = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"]
@@ -24,10 +26,10 @@ def parse_dates(cells: "pd.Series[str]", day_first: bool) -> "pd.Series[Any]":
     dated = sample[sample.str.contains(r"\d[-/., ]+\w+[-/., ]+\d|\d, \d{4}")]
     used = [layout for layout in layouts if any(_reads(cell, layout) for cell in dated)]
     dates = pd.Series(pd.NaT, index=cells.index, dtype="datetime64[us]")
-    for layout in ["ISO8601", *used] if len(dated) else []:
+    for layout in [*ISO, *used] if len(dated) else []:
         left = known[dates[known.index].isna()]
-        left = left[left.str.fullmatch(ISO)] if layout == "ISO8601" else left
-        read = pd.to_datetime(left, format=layout, errors="coerce", utc=True)
+        left = left[left.str.fullmatch(layout)] if layout in ISO else left
+        read = pd.to_datetime(left, format="ISO8601" if layout in ISO else layout, errors="coerce", utc=True)
         dates[left.index] = read.dt.tz_localize(None).dt.as_unit("us")
     return dates
 

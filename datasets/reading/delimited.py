@@ -46,7 +46,9 @@ def text_records(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[I
 def _encoding(data: bytes, legacy: bool) -> str:
     """chardet knows prose and weighs only the first 16 kB, so it is shown each word once, and no figures."""
     words = chain.from_iterable(line.translate(ONLY_LETTERS).split() for line in io.BytesIO(data))
-    text, among = (data, LEGACY_ENCODINGS) if legacy else (b" ".join(dict.fromkeys(words)), None)
+    # With NULs in it, a byte is no character, and cannot be taken out alone.
+    text = data if legacy or b"\0" in data else b" ".join(dict.fromkeys(words))
+    among = LEGACY_ENCODINGS if legacy else None
     found = chardet.detect(text, max_bytes=len(data), include_encodings=among)["encoding"]
     if found is None:
         raise InputError("This is not a table: the file is neither text, nor a workbook, nor Parquet.")

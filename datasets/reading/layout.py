@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from ...explainers.arrays import Ints
 from ...explainers.errors import InputError
 from ...explainers.progress import report
+from .cells import TEXT
 from .header import Record, filled, find_head
 from .limits import Limits
 from .options import ReadOptions
@@ -174,7 +175,7 @@ class _Body:
             )
         if self._padded:
             notes.append("Removed the spaces around values.")
-        columns = [pd.Series(pa.chunked_array(blocks), dtype="str") for blocks in self._blocks]
+        columns = [pd.Series(pa.chunked_array(blocks), dtype=TEXT) for blocks in self._blocks]
         return Grid(self._names, columns, np.asarray(self._lines, dtype=np.intp))
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 GROUPERS = " \u00a0\u202f'’"
 UNIT = "[%$€£¥]"
 #: A postcode or an account number: as a number it would lose its zeros or its last digits.
-CODE = r"0\d{2,}|-?\d{19,}"
+CODE = r"(0\d{2,}|-?\d{19,})"
 #: As a program writes a number, or a blank.
 PLAIN = r"(-?(0|[1-9]\d{0,17})(\.\d+)?)?"
 
@@ -30,7 +31,7 @@ PATTERNS = {decimal: f"^{_pattern(decimal)}$" for decimal in ".,"}
 
 def with_plain_digits(cells: "pd.Series[str]") -> "pd.Series[str]":
     """Numbers typed on an East Asian keyboard, in full width, become ASCII. Words are left as they are."""
-    if cells.str.isascii().all():
+    if pc.all(pc.string_is_ascii(pa.array(cells))).as_py():
         return cells
     wide = cells.str.fullmatch("[-+.,－＋．，0-9]*[０-９][-+.,－＋．，0-9０-９]*")
     return cells.mask(wide, cells[wide].str.normalize("NFKC"))
@@ -51,6 +52,6 @@ def parse_numbers(cells: "pd.Series[str]", decimal: str) -> "pd.Series[Any]":
         cells = cells.str.replace(rf"^\+|[){marks}]|{UNIT}", "", regex=True)
         cells = cells.str.replace(",", ".").str.replace("--", "")
     whole = r"-?\d{1,18}"
-    if cells.iloc[:100].str.fullmatch(whole).all() and cells.str.fullmatch(whole).all():
-        return cells.astype("int64[pyarrow]").astype("int64")
-    return cells.astype("float64[pyarrow]").astype("float64")
+    is_whole = all(part.str.fullmatch(whole, na=False).all() for part in (cells.iloc[:100], cells))
+    numbers = pa.array(cells).cast(pa.int64() if is_whole else pa.float64())
+    return pd.Series(np.array(numbers), cells.index, name=cells.name)

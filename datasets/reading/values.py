@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...explainers.arrays import Ints
 from ...explainers.progress import report
-from .cells import without_blank_figures, without_blank_words
+from .cells import plain_text, without_blank_figures, without_blank_words
 from .conventions import Conventions, agreed_dates, place
 from .numbers import CODE, GROUPERS, PLAIN, UNIT, fit, parse_numbers, with_plain_digits
 from .wording import counted, listed, names, shown
@@ -51,7 +51,7 @@ class Typist:
         if self._blanks:
             marks_read = listed([f"{shown(mark)} ({count:,})" for mark, count in self._blanks.most_common()])
             self._notes.append(f"Read as missing: {marks_read}.")
-        table = pd.DataFrame({name: typed[name] for name in order}, copy=False)
+        table = pd.DataFrame({name: plain_text(typed[name]) for name in order}, copy=False)
         table.index = pd.RangeIndex(len(table))
         return self._file.attached(table)
 

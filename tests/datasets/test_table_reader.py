@@ -23,7 +23,7 @@ CLEAN = pd.DataFrame(
         "member": [True, False, True, True, False, False],
         "label": ["yes", "no", "no", "yes", "no", "yes"],
     }
-)
+).astype({"day": "datetime64[us]"})
 
 
 def text(**options):
