@@ -32,7 +32,7 @@ def test_a_finger_draws_a_seven_that_is_read_before_it_lifts_and_a_mouse_erases_
         # The pad reports a stroke only so often.
         tab.page.wait_for_timeout(130)
     tab.page.wait_for_function("prediction.innerText.startsWith('7')")
-    assert tab.query["image_ink"].endswith("~")
+    assert tab.module("url", "m.currentParams().get('image_ink')").endswith("~")
     with tab.changing():
         touch("touchEnd")
     (stroke,) = parse_strokes(tab.query["image_ink"])
@@ -99,6 +99,6 @@ def test_the_pad_is_on_screen_uncovered_and_live_while_an_explanation_runs(new_t
         page.mouse.up()
         expect(pad.locator("path")).to_have_count(strokes)
     page.wait_for_function("prediction.innerText.startsWith('7')")
-    page.get_by_text("Patches", exact=True).first.click()
+    page.locator("#image-tools").get_by_text("Patches").click()
     expect(pad).to_be_hidden()
     page.unroute_all(behavior="ignoreErrors")

@@ -9,12 +9,14 @@ import pytest
 from whybox.components.axes import Axis
 from whybox.components.figures.anchor_box import spans
 from whybox.components.figures.anchor_words import percent
+from whybox.components.own.visitor import Visitor
 from whybox.components.pages.anchors import PAGE, board
 from whybox.components.pages.anchors.link import entries_of, read_rule
 from whybox.components.pages.anchors.options import SEARCHES, pool_of, read_options, run_search
 from whybox.components.query import Query
 from whybox.components.subject import read_subject
 from whybox.datasets.scenario import scenario
+from whybox.datasets.reading.fitted import fitted_scenario
 from whybox.explainers.anchors import Condition, Rule, sample_pool
 from whybox.explainers.anchors.bandit import Pushed
 from whybox.explainers.features import Feature
@@ -183,3 +185,31 @@ def test_racing_rules_have_labels_of_their_own(values):
     for frame in render(**values)["story:player"]["frames"][:-1]:
         labels = [row["label"] for row in frame["bars"]["arms"]["rows"]]
         assert len(set(labels)) == len(labels)
+
+
+@pytest.fixture(scope="module")
+def loans():
+    """A model that fails on any income or term that the data could not hold, and goes by the date."""
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2024-01-01", periods=200)
+    data = pd.DataFrame(
+        {"day": days, "income": rng.lognormal(7, 1, 200), "term": rng.choice([12, 36, 60], 200)}
+    )
+
+    def model(rows):
+        assert rows.income.between(data.income.min(), data.income.max()).all()
+        assert rows.term.isin([12, 36, 60]).all()
+        return np.eye(2)[1 * (rows.day > "2024-03-01")]
+
+    return fitted_scenario(model, data)
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize("drawn", ["grid", "around", "rows"])
+def test_the_page_asks_only_what_columns_hold_and_writes_dates_as_dates(loans, search, drawn):
+    for panel in ("search", "examples"):
+        asked = Query(f"row=150&search={search}&drawn={drawn}&result={panel}&cuts=12", Visitor(loans))
+        view = {name: json.loads(body) for name, (_, body) in PAGE.render(asked).items()}
+        assert view["slot:problems"] == []
+        assert re.search(r"day [>≤] 2024-0\d-\d\d|2024-0\d-\d\d < day", words(view["text:rule-text"]))
+    assert '"2024-05-30"' in json.dumps(view["slot:result-panel"])

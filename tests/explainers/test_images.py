@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 from scipy.stats import sem
 from sklearn.linear_model import Ridge
@@ -36,6 +35,11 @@ LAYOUTS = [
     ((HEIGHT, WIDTH, 3), 2),
 ]
 every_layout = pytest.mark.parametrize(("shape", "channels"), LAYOUTS)
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
 
 
 def linear(shape, count=4):
@@ -217,7 +221,7 @@ def test_an_estimator_fitted_on_flat_pixels_gets_them_flat():
 
 
 @pytest.mark.parametrize("as_function", [False, True])
-def test_a_torch_model_gets_tensors_and_is_left_in_its_mode(as_function):
+def test_a_torch_model_gets_tensors_and_is_left_in_its_mode(as_function, torch):
     images = torch.from_numpy(np.random.default_rng(0).random((3, 3, HEIGHT, WIDTH)))
     layer = torch.nn.Linear(images[0].numel(), 2).double()
     module = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Dropout(), layer)
@@ -228,8 +232,10 @@ def test_a_torch_model_gets_tensors_and_is_left_in_its_mode(as_function):
     assert module.training
 
 
-@pytest.mark.parametrize("data", [np.zeros((1, 3, 4, 4), np.float32), torch.zeros(1, 3, 4, 4)])
-def test_batches_go_to_the_device_and_dtype_of_the_module(data):
+@pytest.mark.parametrize("as_tensor", [False, True])
+def test_batches_go_to_the_device_and_dtype_of_the_module(as_tensor, torch):
+    data = torch.zeros(1, 3, 4, 4) if as_tensor else np.zeros((1, 3, 4, 4), np.float32)
+
     class Elsewhere(torch.nn.Module):
         def __init__(self):
             super().__init__()
@@ -349,7 +355,7 @@ def test_an_anchor_whose_fill_hides_nothing_does_not_hold():
         (lambda logits: (-logits, logits), {"output": 1}),
     ],
 )
-def test_a_network_may_wrap_its_logits(ending, options, as_function):
+def test_a_network_may_wrap_its_logits(ending, options, as_function, torch):
     class Network(torch.nn.Linear):
         def forward(self, batch):
             assert not torch.is_grad_enabled()

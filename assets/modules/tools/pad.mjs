@@ -2,12 +2,12 @@
 import { byId, clamp, vector } from "../dom.mjs";
 import { on } from "../events.mjs";
 import { showTip } from "../tooltip.mjs";
-import { change } from "../url.mjs";
+import { change, currentParams } from "../url.mjs";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 // In steps of the grid. Closer points would lengthen the link and change nothing that the model sees.
 const SPACING = 2;
-// Browsers refuse more than a few changes of the URL a second.
+// The model is asked about a stroke in progress no more often than this.
 const REPORT_MS = 120;
 
 export default function start({ param, erases, alphabet, widths, longest, down }) {
@@ -21,7 +21,7 @@ export default function start({ param, erases, alphabet, widths, longest, down }
   });
   const strokes = vector("g", sheet);
   const nib = vector("circle", sheet, { class: "nib", r: widths[erases ? "*" : "."] / 2 });
-  const saved = () => (new URLSearchParams(location.search).get(param) ?? "").replace(down, "");
+  const saved = () => (currentParams().get(param) ?? "").replace(down, "");
   let [at, stroke] = [[size / 2, size / 2], null];
 
   function show() {

@@ -1,11 +1,11 @@
 // Switches the patches of an image on and off. The URL holds the image's stamp, then the numbers that are off.
 import { byId, vector } from "../dom.mjs";
 import { on } from "../events.mjs";
-import { change } from "../url.mjs";
+import { change, currentParams } from "../url.mjs";
 
 export default function start({ param, stamp, regions, notes, outline: [width, height, borders] }) {
   function switchedOff() {
-    const [given, ...numbers] = (new URLSearchParams(location.search).get(param) ?? "").split(".");
+    const [given, ...numbers] = (currentParams().get(param) ?? "").split(".");
     return new Set(given === stamp ? numbers : []);
   }
 

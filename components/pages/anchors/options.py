@@ -179,9 +179,7 @@ def draw_settings(view: View, subject: Subject, options: Options, search: str) -
         *_own_settings(subject, options, search),
         controls.slider(DELTA, explained("Risk δ"), options.delta, (0.01, 0.5, 0.01)),
         None if subject.box.classes else band,
-        controls.number(
-            BUDGET, explained("Budget"), options.budget, allowDecimal=False, thousandSeparator=","
-        ),
+        controls.number(BUDGET, explained("Budget"), options.budget, grouped=True),
         seed_control(subject),
     )
 

@@ -78,4 +78,4 @@ def patches_control(subject: ImageSubject) -> Any:
 
 
 def seed_control(subject: ImageSubject) -> Any:
-    return controls.number(SEED, term("Seed"), subject.seed, min=0, allowDecimal=False)
+    return controls.number(SEED, term("Seed"), subject.seed)
