@@ -15,8 +15,8 @@ from whybox.components.pages.anchors.link import entries_of, read_rule
 from whybox.components.pages.anchors.options import SEARCHES, pool_of, read_options, run_search
 from whybox.components.query import Query
 from whybox.components.subject import read_subject
-from whybox.datasets.scenario import scenario
 from whybox.datasets.reading.fitted import fitted_scenario
+from whybox.datasets.scenario import scenario
 from whybox.explainers.anchors import Condition, Rule, sample_pool
 from whybox.explainers.anchors.bandit import Pushed
 from whybox.explainers.features import Feature
