@@ -42,6 +42,7 @@ class Along:
     def own(self) -> tuple[float, float]:
         """The stretch that counts as the point's own category or bin."""
         axis, term = self.axis, self.term
+        assert not isinstance(term, Slope)
         if np.isnan(term.centre):
             return axis.low, axis.start
         ends = np.array([term.low, term.high])
@@ -161,9 +162,11 @@ class Plane:
     def grip_direction(self) -> tuple[float, float] | None:
         """From the point to the ring's handle at σ = 1: whichever way has the most room."""
         ways = []
+        sizes = np.divide(self.ring_units, [axis.high - axis.low for axis in (self.stage.x, self.stage.y)])
         for side, axis in enumerate((self.stage.x, self.stage.y)):
             unit, at = self.ring_units[side], self.stage.point[side]
-            if unit:
+            # Along a skewed column the ring may be too thin to take hold of.
+            if sizes[side] > sizes.max() / 4:
                 ways += [((axis.high - at) / unit, side, unit), ((at - axis.low) / unit, side, -unit)]
         if not ways:
             return None

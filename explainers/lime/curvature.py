@@ -59,12 +59,16 @@ class Curvature:
         mean = (chance * self.grid_offsets).sum(axis=1)
         centred = self.grid_offsets - mean[:, None]
         variance = (chance * centred**2).sum(axis=1)
-        factors = np.vecdot(chance, self.grid_waves)
+        factors = self._summed(chance)
         wave_mean = factors.prod(axis=1, keepdims=True)
-        covariance = np.vecdot(chance * centred, self.grid_waves) * wave_mean / factors
+        covariance = self._summed(chance * centred) * wave_mean / factors
         slopes = covariance / np.where(variance > 1e-20, variance, np.inf)
         at_point = wave_mean - slopes @ mean[:, None]
         return _parts(self.waves - at_point) - _parts(slopes) @ self.offsets.T
+
+    def _summed(self, weights: Floats) -> NDArray[np.complex128]:
+        """Each wave's factors, weighted and summed over each feature's grid: (waves, features)."""
+        return np.asarray(np.matmul(self.grid_waves[:, :, None], weights[:, :, None])[..., 0, 0])
 
 
 def _waves(angle: Floats) -> NDArray[np.complex128]:

@@ -23,11 +23,13 @@ from .table import TableNeighbourhood, require_affordable, sample_around
 class LimeExplanation(LimeFindings):
     """A linear surrogate of the model near one point. Every Series is by feature, in the table's order.
 
-    A number's weight is per standard deviation; a category's or bin's is the effect of being in it.
+    A number's weight is the effect of one of its `steps`; a category's or bin's is that of being in it.
     """
 
     settings: LimeSettings
-    #: Per raw unit; NaN for a category or bin.
+    #: In raw units: the standard deviation, or the spread at the point where a long tail dwarfs that.
+    steps: "pd.Series[float]"
+    #: Per raw unit, which for a date is a day; NaN for a category or bin.
     raw_weights: "pd.Series[float]"
     #: What each weight is the weight of, such as "age" or "28 < age ≤ 37".
     terms: "pd.Series[str]"
@@ -49,11 +51,13 @@ class LimeExplanation(LimeFindings):
     def __repr__(self) -> str:
         strongest = self.weights.abs().sort_values(ascending=False, kind="stable").index[:10]
         tied = self.ranks.duplicated(keep=False) & (self.weights != 0)
-        pad = max(len(self.terms[name]) for name in strongest)
+        labels = dict(zip(self.weights.index, self.neighbourhood.labels, strict=True))
+        pad = max(len(labels[name]) for name in strongest)
         lines = [
             *self._headlines(),
             *(
-                f"  {self.terms[name]:<{pad}}  {self.weights[name]:+.3g} ± {Z95 * self.stderr[name]:.2g}"
+                f"  {labels[name]:<{pad}}  {self.format(self.weights[name], signed=True)}"
+                f" ± {self.format(Z95 * self.stderr[name])}"
                 + (f"  (tied at rank {self.ranks[name]})" if tied[name] else "")
                 for name in strongest
             ),
@@ -83,8 +87,9 @@ def fit_lime(
 ) -> LimeExplanation:
     """Explain one prediction by a linear model fitted to the model's answers nearby (Ribeiro et al., 2016).
 
-    `sampler` "gaussian" adds noise to the row: `noise` times each column's `spread` (standard deviation
-    or range), with distances and the ridge in `units` (standard deviations or raw). "quartile" draws each
+    `sampler` "gaussian" adds noise to the row: `noise` times each column's `spread`: its range, or its
+    standard deviation, which on a skewed or heavy-tailed column gives way to the spread of the rows around
+    this one. Distances and the ridge are in `units` (of that spread, or raw). "quartile" draws each
     column's real values and asks only whether they fall in the row's quartile. `target` is the class to
     explain, by default the predicted one; `hard_labels` fits to "is that class predicted?" in place of its
     score. `kernel_width` is σ in π = exp(−D²/σ²), and `max_features` the most weights that may be non-zero.
@@ -131,10 +136,11 @@ def _hard_label(box: BlackBox, x: Floats, target: Target, asked: Hashable | None
 def _findings(near: TableNeighbourhood, settings: LimeSettings, point: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of an explanation that depend on the fit."""
     surrogate = fit_surrogate(near, settings, path=True)
-    found = findings_of(near, surrogate, point, near.per_sd)
+    found = findings_of(near, surrogate, point, near.per_step)
     names = found["weights"].index
     return found | {
         "settings": settings,
+        "steps": pd.Series(near.steps, names, name="step"),
         "raw_weights": pd.Series(surrogate.weights * near.per_raw_unit, names, name="raw weight"),
         "terms": pd.Series([term.label for term in near.terms], names, name="term"),
     }

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..cached import cached_property
+from ..formatting import format_number
 from ..result import INTERNAL, Explanation
 from . import trust
 from .neighbourhood import Neighbourhood
@@ -42,10 +45,20 @@ class LimeFindings(Explanation):
             {"low": self.weights - Z95 * self.stderr, "high": self.weights + Z95 * self.stderr}
         )
 
+    @cached_property
+    def effect_size(self) -> float:
+        """The strongest weight's size, which sets how many digits are written."""
+        return float(np.abs(self.weights.to_numpy()).max())
+
+    def format(self, value: float, *, signed: bool = False) -> str:
+        """An answer or an effect, with the decimals that give the strongest weight three digits."""
+        return format_number(value, 3 if self.effect_size else 6, scale=self.effect_size, signed=signed)
+
     def _headlines(self) -> list[str]:
+        model, surrogate = (self.format(value) for value in (self.model_value, self.surrogate_value))
         return [
-            f"LIME for {self.target}: model {self.model_value:.3g}, surrogate {self.surrogate_value:.3g}, "
-            f"held-out R² {self.r2:.2f}",
+            f"LIME for {self.target}: model {model}, surrogate {surrogate}, "
+            f"held-out R² {format_number(self.r2, 3, scale=1)}",
             *self.caveats,
         ]
 

@@ -37,6 +37,11 @@ class Neighbourhood:
             [np.ones(len(self.answers)), self.design.T[self.varied], self.answers - self.answers[0]]
         )
 
+    @cached_property
+    def variation(self) -> float:
+        """The range of the answers."""
+        return float(np.ptp(self.answers))
+
     def controls(self, width: float, effective_samples: float) -> Floats:
         """Control variates, (controls, samples): under the kernel, mean 0 and uncorrelated with z′."""
         return np.empty((0, len(self.answers)))

@@ -194,7 +194,7 @@ def _solve(moments: Floats, ridge: Floats) -> Floats:
     """(intercept, weights…) for each of a stack of moments."""
     scatter = _normal_equations(moments, ridge)
     weights = np.linalg.solve(scatter[..., :-1, :-1], scatter[..., :-1, -1:])[..., 0]
-    intercept = (moments[..., 0, -1] - np.vecdot(moments[..., 0, 1:-1], weights)) / moments[..., 0, 0]
+    intercept = (moments[..., 0, -1] - (moments[..., 0, 1:-1] * weights).sum(axis=-1)) / moments[..., 0, 0]
     return np.concatenate([intercept[..., None], weights], axis=-1)
 
 
@@ -222,7 +222,7 @@ def _leave_blocks_out(blocks: Floats, steadied: Floats, ridge: Floats) -> tuple[
     fits = _solve(others, ridge * (count - 1) / count)
     stderr = np.sqrt((count - 1) * fits[..., 1:].var(axis=1)) * stdtrit(count - 1, 0.975) / Z95
     residual = np.concatenate([fits, -np.ones_like(fits[..., :1])], axis=-1)
-    error = np.vecdot(residual, np.matmul(blocks, residual[..., None])[..., 0]).sum(axis=1)
+    error = (residual * np.matmul(blocks, residual[..., None])[..., 0]).sum(axis=(1, 2))
     variation = blocks[..., -1, -1].sum(axis=1)
     unexplained = np.divide(error, variation, out=np.zeros_like(error), where=variation > 0)
     return stderr, np.minimum(1.0, 1 - unexplained)

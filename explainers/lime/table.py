@@ -10,11 +10,12 @@ from ..blackbox import BlackBox, Target
 from ..cached import cached_property
 from ..errors import InputError
 from ..progress import report
+from .column import Column
 from .curvature import MIN_FEATURES, SAMPLES_PER_FEATURE, Curvature
 from .neighbourhood import Neighbourhood
 from .settings import LimeSettings
 from .sobol import scrambled_points
-from .terms import Column, Slope, Term, term_for
+from .terms import Slope, Term, term_for
 
 MAX_FEATURES = 1000
 #: Samples × features; the run holds a few arrays of this size.
@@ -30,14 +31,29 @@ class TableNeighbourhood(Neighbourhood):
     classes: Ints
 
     @cached_property
-    def per_sd(self) -> Floats:
-        """What turns a weight on the design into one per standard deviation."""
-        return np.array([term.sd / term.unit if isinstance(term, Slope) else 1.0 for term in self.terms])
+    def per_step(self) -> Floats:
+        """What turns a weight on the design into one per step."""
+        return np.array([term.step / term.unit if isinstance(term, Slope) else 1.0 for term in self.terms])
+
+    @property
+    def steps(self) -> Floats:
+        """The change, in raw units, that each weight is the effect of; NaN where a feature has no unit."""
+        return np.array([term.step if isinstance(term, Slope) else np.nan for term in self.terms])
 
     @property
     def per_raw_unit(self) -> Floats:
         """What turns a weight on the design into one per raw unit; NaN where a feature has no unit."""
         return np.array([1 / term.unit if isinstance(term, Slope) else np.nan for term in self.terms])
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each term, with its step where that is not the standard deviation."""
+        return [
+            f"{term.label}, per {term.step_text}"
+            if isinstance(term, Slope) and not term.is_sd
+            else term.label
+            for term in self.terms
+        ]
 
     def encode(self, codes: Floats) -> Floats:
         """Any rows as the surrogate sees them."""
@@ -68,7 +84,9 @@ def sample_around(
     box: BlackBox, point: Floats, label: Hashable | None, settings: LimeSettings, seed: int
 ) -> tuple[TableNeighbourhood, Target]:
     """The samples with the model's answers, and what those are answers about."""
-    columns = box.memo("lime columns", lambda: [Column.of(codes) for codes in box.reference.T])
+    columns = box.memo(
+        "lime columns", lambda: [Column.of(codes, box.domain(at)) for at, codes in enumerate(box.reference.T)]
+    )
     terms = tuple(
         term_for(feature, column, code, settings)
         for feature, column, code in zip(box.features, columns, point.tolist(), strict=True)
@@ -109,6 +127,6 @@ def _encode(terms: tuple[Term, ...], codes: Floats) -> Floats:
 
 
 def _default_width(terms: tuple[Term, ...]) -> float:
-    """√2 · 0.75√d, the lime package's kernel; in raw units a feature counts for its variance, not 1."""
-    size = sum((term.sd / term.unit) ** 2 if isinstance(term, Slope) else 1.0 for term in terms)
+    """√2 · 0.75√d, the lime package's kernel; in raw units a feature counts for its spread², not 1."""
+    size = sum((term.spread / term.unit) ** 2 if isinstance(term, Slope) else 1.0 for term in terms)
     return 0.75 * float(np.sqrt(2 * size))

@@ -4,57 +4,29 @@ A term turns uniform numbers into codes (`draw`), and codes into the surrogate's
 `origin` is that feature at the point; `level` is a code on a standard scale, for `curvature`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
+from ..domain import Domain
 from ..features import Feature
 from ..formatting import format_number
+from .column import Column
 from .settings import LimeSettings
 
 #: Both "as at the point" and "otherwise" get at least this share of the samples, however rare in the data.
 #: Without it a rare category would get a weight of 0 merely because no sample had it.
 MIN_SHARE = 0.02
-#: An end of a column's range is *piled* when it is this common, as 0 is among capital gains.
-PILE_SHARE = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """What the samplers need to know of one column of the reference data."""
-
-    #: Every code in order, blanks last.
-    ordered: Floats
-    #: The first and last of these are the column's range.
-    distinct: Floats
-    has_blanks: bool
-    sd: float
-    cuts: Floats
-
-    @classmethod
-    def of(cls, codes: Floats) -> "Column":
-        ordered = np.sort(codes)
-        present = ordered[: np.searchsorted(ordered, np.nan)]
-        distinct = present[np.diff(present, prepend=np.nan) != 0]
-        sd, cuts = 0.0, np.empty(0)
-        if len(distinct) > 1:
-            sd = float(present.std())
-            # A cut at the maximum would split nothing off, and hide a column that is mostly its maximum.
-            quartiles = np.interp(np.arange(1, 4) / 4 * (len(present) - 1), np.arange(len(present)), present)
-            cuts = np.unique(np.where(quartiles < distinct[-1], quartiles, distinct[-2]))
-        return cls(ordered, distinct, len(present) < len(ordered), sd, cuts)
-
-    def is_piled_at(self, value: float) -> bool:
-        count = np.searchsorted(self.ordered, value, side="right") - np.searchsorted(self.ordered, value)
-        return bool(count > max(2, PILE_SHARE * len(self.ordered)))
+#: A slope is reported per standard deviation, unless that is more than this many times the samples' spread.
+MOST_EXTRAPOLATION = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Slope:
-    """Gaussian noise around the point, within the column's range; seen as (z − x) / unit.
+    """Gaussian noise around the point, in values that the column can hold; seen as (z − x) / unit.
 
     The Gaussian is cut off at an end of the range, unless real values pile up there: then its tail does too.
     """
@@ -63,28 +35,36 @@ class Slope:
 
     label: str
     centre: float
-    sd: float
+    #: The column's spread at the point.
+    spread: float
+    #: The change that a weight is the effect of, and whether that is the column's standard deviation.
+    step: float
+    is_sd: bool
+    is_date: bool
     unit: float
     noise: float
-    low: float
-    high: float
-    whole: bool
+    #: The column's, widened to hold the point.
+    domain: Domain
     piled: tuple[bool, bool]
 
+    @property
+    def step_text(self) -> str:
+        days = " day" if self.step == 1 else " days"
+        return format_number(self.step, 3) + days * self.is_date
+
     def draw(self, uniform: Floats) -> Floats:
-        margin = 0.5 * self.whole
-        ends = ndtr((np.array([self.low - margin, self.high + margin]) - self.centre) / self.noise)
+        margin = 0.5 * self.domain.whole
+        ends = ndtr(
+            (np.array([self.domain.low - margin, self.domain.high + margin]) - self.centre) / self.noise
+        )
         first, last = np.where(self.piled, (0, 1), ends)
-        codes: Floats = self.centre + self.noise * ndtri(first + uniform * (last - first))
-        if self.whole:
-            return np.clip(codes.round(), np.ceil(self.low), np.floor(self.high))
-        return np.clip(codes, self.low, self.high)
+        return self.domain.nearest(self.centre + self.noise * ndtri(first + uniform * (last - first)))
 
     def encode(self, codes: Floats) -> Floats:
         return (codes - self.centre) / self.unit
 
     def level(self, codes: Floats) -> Floats:
-        return (codes - self.centre) / self.sd
+        return (codes - self.centre) / self.spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,29 +119,51 @@ def term_for(feature: Feature, column: Column, code: float, settings: LimeSettin
         position = int(np.searchsorted(column.cuts, code))
         low, high = np.r_[-np.inf, column.cuts, np.inf][position : position + 2].tolist()
         return Match(_bin_label(feature, low, code, high), code, low, high, column, is_bin=True)
-    low, high = float(column.distinct[0]), float(column.distinct[-1])
-    noise = settings.noise * (column.sd if settings.spread == "sd" else high - low)
-    whole = feature.kind == "integer"
+    return _slope(feature, column, code, settings)
+
+
+def _slope(feature: Feature, column: Column, code: float, settings: LimeSettings) -> Slope:
+    domain, spread = column.domain, column.spread(code) if settings.spread == "sd" else column.sd
+    # Rounding to what the column holds would undo noise much smaller than the gap to the next value.
+    half_gap = 0.5 * domain.whole
+    if domain.levels is not None:
+        half_gap = float(np.abs(domain.levels[domain.levels != code] - code).min()) / 2
+        # The kernel must reach that value too.
+        spread, domain = max(spread, half_gap), replace(domain, levels=np.union1d(domain.levels, code))
+    noise = settings.noise * (spread if settings.spread == "sd" else domain.high - domain.low)
+    low, high = min(domain.low, code), max(domain.high, code)
+    ends = (np.ceil(low), np.floor(high)) if domain.whole else (low, high)
+    is_sd = column.sd <= MOST_EXTRAPOLATION * spread
     return Slope(
         label=feature.name,
         centre=code,
-        sd=column.sd,
-        unit=column.sd if settings.units == "sd" else 1.0,
-        # Rounding would undo noise much smaller than one step.
-        noise=max(noise, 0.5) if whole else noise,
-        low=min(low, code),
-        high=max(high, code),
-        whole=whole,
-        piled=(column.is_piled_at(min(low, code)), column.is_piled_at(max(high, code))),
+        spread=spread,
+        step=column.sd if is_sd else spread,
+        is_sd=is_sd,
+        is_date=feature.is_date,
+        unit=spread if settings.units == "sd" else 1.0,
+        noise=max(noise, half_gap),
+        domain=replace(domain, low=ends[0], high=ends[1]),
+        piled=(column.is_piled_at(low), column.is_piled_at(high)),
     )
 
 
 def _bin_label(feature: Feature, low: float, code: float, high: float) -> str:
-    """The bin in the fewest digits with which the point still lies inside it."""
-    for digits in range(4, 18):
-        if float(f"{low:.{digits}g}") < code <= float(f"{high:.{digits}g}"):
-            break
-    first, last = format_number(low, digits), format_number(high, digits)
+    if feature.is_date:
+        # Whole days up to a cut are those up to its day.
+        cuts = np.floor([low, high]) if feature.kind == "integer" else np.array([low, high])
+        first, last = (feature.text(cut) if np.isfinite(cut) else "" for cut in cuts.tolist())
+    else:
+        # The fewest digits with which the point still lies inside the bin.
+        for digits in range(int(np.clip(len(f"{abs(code):.0f}"), 4, 17)), 18):
+            if float(f"{low:.{digits}g}") < code <= float(f"{high:.{digits}g}"):
+                break
+        first, last = (
+            feature.text(cut)
+            if feature.kind == "integer" and cut.is_integer()
+            else format_number(cut, digits)
+            for cut in (low, high)
+        )
     if np.isinf(high):
         return f"{feature.name} > {first}"
     return f"{feature.name} ≤ {last}" if np.isinf(low) else f"{first} < {feature.name} ≤ {last}"

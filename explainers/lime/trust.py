@@ -13,7 +13,7 @@ SAMPLES_PER_WEIGHT = 3
 
 
 def is_flat(near: Neighbourhood) -> bool:
-    return not near.variables[-1].any()
+    return not near.variation
 
 
 def has_few_samples(surrogate: Surrogate) -> bool:

@@ -10,7 +10,7 @@ from whybox import fit_lime
 from whybox.datasets.scenario import scenario
 from whybox.explainers.lime import COURSE
 
-PLANE = {"samples": 1024, "noise": 0.5}
+PLANE = {"samples": 1024, "noise": 0.5, "ridge": 0.1}
 
 
 def explanation(dataset, row, **options):
@@ -35,6 +35,13 @@ def assert_shows(tab, result):
     assert tab.text("fit") == f"{result.r2:.2f}"
     assert tab.text("effective") == f"{result.effective_samples:,.0f}"
     assert tab.text("kernel-value") == f"{result.kernel_width:.3g}"
+
+
+def type_width(tab, text):
+    tab.page.mouse.click(*tab.centre("kernel-value"))
+    tab.page.keyboard.press("Control+a")
+    tab.page.keyboard.type(f"{text}\n")
+    tab.frames()
 
 
 def requests(tab):
@@ -92,19 +99,41 @@ def test_the_fit_follows_the_ring_with_no_request_and_the_slider_typing_and_keys
         tab.page.get_by_role("slider", name="Kernel width σ").press("ArrowRight")
     assert_shows(tab, opening.refit(kernel_width=0.4 * 2 ** (zoom + 0.125)))
 
-    typed = tab.page.locator("#kernel-value")
     with tab.changing():
-        typed.fill("0.25")
-        typed.press("Enter")
+        type_width(tab, "0,250")
     assert_shows(tab, opening.refit(kernel_width=0.25))
-    typed.fill("wide")
-    typed.press("Enter")
-    tab.frames()
-    assert tab.text("kernel-value") == "0.25"
+    for text, fault in [("wide", "“wide” is not a number."), ("5", "Enter a number from 0.05 to 1.6.")]:
+        type_width(tab, text)
+        assert tab.text("field-message") == f"{fault} It stays 0.25."
+        assert tab.text("kernel-value") == "0.25"
 
     with tab.changing():
         tab.page.locator("#kernel-grip").press("ArrowRight")
     assert 0.25 < float(tab.text("kernel-value")) < 0.3
+
+
+@pytest.mark.parametrize("angle", [0.9, 2.4, 4.2])
+def test_the_ring_is_dragged_by_its_line_and_nothing_on_screen_keeps_the_old_fit(tab, angle):
+    tab.open('/lime?dataset=moons&row=10&point={"x1":0.5,"x2":0.3}&step=7')
+    x, y, rx, ry = (float(mark(tab, "ring", field)[0]) for field in ("x", "y", "rx", "ry"))
+    start, end = (
+        tab.on_stage(x + size * rx * np.cos(angle), y + size * ry * np.sin(angle)) for size in (1, 2)
+    )
+    assert "σ = 0.4" in tab.text("step-caption")
+    tab.hold(start, end[0] - start[0], end[1] - start[1])
+    assert tab.text("kernel-value") == "0.8"
+    assert not any(map(str.isdecimal, tab.text("step-caption")))
+    tab.release()
+    assert (tab.query["kernel"], tab.query["row"]) == ("1", "10")
+
+
+@pytest.mark.parametrize("check", ["widths", "errors", "seeds"])
+def test_a_laptop_shows_the_whole_chart_of_a_check(tab, check):
+    tab.page.set_viewport_size({"width": 1366, "height": 650})
+    tab.open(f"/lime?dataset=adult&draws=500&trust={check}")
+    boxes = [each.bounding_box() for each in tab.page.locator("#trust .surface").all()]
+    assert sum(box["height"] for box in boxes) >= 170
+    assert boxes[-1]["y"] + boxes[-1]["height"] <= 650
 
 
 def test_the_surrogate_turns_while_the_point_is_dragged(tab):

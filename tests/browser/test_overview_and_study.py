@@ -49,3 +49,11 @@ def test_the_study_is_run_a_dot_picks_its_row_and_guesses_are_scored(tab):
             tab.page.click(f"[data-guess='{[truth, truth, truth, (truth + 1) % 3, -1][number]}']")
     assert tab.page.locator("#quiz-scores tbody tr").first.inner_text().split()[1:3] == ["75%", "80%"]
     assert "With LIME" in tab.text("hint")
+
+
+def test_a_cards_link_opens_what_the_card_shows_whatever_was_set_before(tab):
+    tab.open("/?dataset=wiggly&row=3&search=greedy&tau=0.7")
+    shown = tab.text("anchor-says")
+    with tab.changing():
+        tab.page.get_by_text("What is enough?").click()
+    assert tab.text("rule-text") + "." == shown

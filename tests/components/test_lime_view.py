@@ -3,20 +3,23 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from whybox import fit_lime
 from whybox.components.choices import choose
 from whybox.components.figures.lime_plane import Plane
+from whybox.components.own.visitor import Visitor
 from whybox.components.pages.lime import PAGE
 from whybox.components.query import Query
 from whybox.components.stage import draw_stage
 from whybox.components.view import View
+from whybox.datasets.reading.fitted import fitted_scenario
 from whybox.datasets.scenario import scenario
 
 
-def render(search):
-    pieces = {name: json.loads(body) for name, (_, body) in PAGE.render(Query(search)).items()}
+def render(search, visitor=None):
+    pieces = {name: json.loads(body) for name, (_, body) in PAGE.render(Query(search, visitor)).items()}
     assert pieces["slot:problems"] == []
     return pieces
 
@@ -49,7 +52,7 @@ def test_a_new_width_ridge_or_check_asks_the_model_nothing(monkeypatch):
     ("search", "words"),
     [
         ("?dataset=moons&draws=32&kernel=-2", "Too few samples"),
-        ("?dataset=moons&kernel=-1.5", "The ridge outweighs"),
+        ("?dataset=moons&kernel=-1.5&ridge=1", "The ridge outweighs"),
         ('?dataset=xor&point={"x1":0,"x2":0}', "Poor fit"),
         ('?dataset=step&noise=0.05&point={"x":9}', "same answer"),
     ],
@@ -58,6 +61,8 @@ def test_a_doubt_takes_the_findings_place(search, words):
     shown = render(search)
     assert words in shown["text:caveat"]
     assert shown["text:finding"] == ""
+    named = "on the prediction" if "step" in search else "on the probability of "
+    assert named in json.dumps(shown["slot:results"])
 
 
 def test_the_fan_is_the_next_seeds():
@@ -85,7 +90,9 @@ def test_the_boundary_parts_the_stage_as_the_surrogate_does(sampler, axes):
     places = rng.uniform(first, [stage.x.high, stage.y.high], (300, 2))
     codes = np.tile(subject.point, (300, 1))
     for axis, positions in zip((stage.x, stage.y), places.T, strict=True):
-        codes[:, axis.index] = axis.code(positions)
+        held = axis.code(positions)
+        # The surrogate's line runs on between the values that a column holds.
+        codes[:, axis.index] = np.where(np.isnan(held) | axis.is_discrete, held, positions)
     values = result.predict(subject.box.schema.to_frame(codes))
     level = (values.min() + values.max()) / 2 + 1e-6
     line = np.column_stack(Plane.of(stage, result).outline(result.surrogate, level))
@@ -110,3 +117,56 @@ def test_frames_and_stops_move_only_marks_that_the_view_has(search, check):
     shown = render(f"?dataset={search}&draws=32&trust={check}")
     moments = [*shown["story:player"]["frames"], *shown["tool:kernel"]["stops"]]
     assert {f"mark:{name}" for moment in moments for name in moment["marks"]} <= set(shown)
+
+
+def words(pieces, element_id):
+    return "".join(piece if isinstance(piece, str) else piece[0] for piece in pieces[f"text:{element_id}"])
+
+
+@pytest.fixture(scope="module")
+def loans():
+    """A user's model that fails on any value which its columns do not hold."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "income": rng.lognormal(7, 2, 600),
+            "term": rng.choice([12, 36, 60], 600),
+            "opened": pd.date_range("2024-01-01", periods=600),
+        }
+    )
+
+    def price(rows):
+        assert (rows.income > 0).all()
+        assert rows.term.isin([12, 36, 60]).all()
+        return 165_800 + 2e-5 * rows.income + 20 * rows.term + 5 * (rows.opened - table.opened[0]).dt.days
+
+    return Visitor(fitted_scenario(price, table, None))
+
+
+@pytest.mark.parametrize("check", ["kernel", "widths", "errors", "seeds"])
+@pytest.mark.parametrize("more", ["x=income&y=term", "x=opened&y=term&sampler=quartile&noise=3"])
+def test_the_stage_and_every_check_ask_only_what_a_column_holds(loans, check, more):
+    shown = render(f"?row=300&draws=128&trust={check}&{more}", loans)
+    assert "No shading" not in json.dumps(shown["slot:legend"])
+    assert "e+0" not in json.dumps([piece for name, piece in shown.items() if name.startswith("text:")])
+
+
+def test_raw_weights_have_their_own_digits_and_a_unit(loans):
+    shown = render("?row=300&per=raw&ridge=0", loans)
+    values = {row["label"]: row["value"] for row in shown["bars:weights"]["rows"]}
+    assert values == {"opened": "+5.00 / day", "term": "+20.0 / unit", "income": "+0.0000200 / unit"}
+    assert words(shown, "finding").startswith("Near this point, a later opened raises the prediction by 866 ")
+
+
+@pytest.mark.parametrize(("check", "chart"), [("widths", "weights-chart"), ("seeds", "seeds-chart")])
+def test_a_check_names_the_bin_that_a_weight_is_of(check, chart):
+    shown = render(f"?dataset=adult&sampler=quartile&draws=500&trust={check}")
+    layout = shown[f"figure:{chart}"]["layout"]
+    labels = [each["text"] for each in layout.get("annotations", [])] or layout["yaxis"]["ticktext"]
+    assert "capital gain ≤ 0" in labels
+    assert [label.replace("<br>", " ") for label in labels[:2]] == list(weights(shown))[:2]
+
+
+def test_the_last_caption_holds_at_every_width():
+    captions = [render(f"?dataset=moons&kernel={zoom}")["story:player"]["frames"][-1] for zoom in (0, 2)]
+    assert captions[0]["caption"] == captions[1]["caption"]

@@ -3,9 +3,11 @@
 // and shapes glide between the two on either side.
 import { showControl } from "../controls.mjs";
 import { clamp } from "../dom.mjs";
-import { on } from "../events.mjs";
+import { emit, on } from "../events.mjs";
+import { complain } from "../fields.mjs";
 import { onDrag } from "../handles.mjs";
 import { contents, mark, setLive } from "../scene.mjs";
+import { readTyped } from "../typed.mjs";
 import { change } from "../url.mjs";
 
 // An arrow key changes the width by this share, which is more than a stop.
@@ -28,7 +30,7 @@ function proximityLook(distances, width, { smallest, largest, decades }) {
   };
 }
 
-export default function start({ param, span, zoom, base, direction, distances, look, sized, shaded, stops }) {
+export default function start({ param, span, zoom, base, limits, direction, distances, look, sized, shaded, stops }) {
   const [least, most, step] = span;
   const zoomOf = (width) => clamp(Math.log2(Math.max(width, 0) / base), least, most);
   let nearest = zoom;
@@ -72,19 +74,27 @@ export default function start({ param, span, zoom, base, direction, distances, l
       if (event.key === "Enter") (event.preventDefault(), event.target.blur());
       return event.stopPropagation();
     }
-    const given = Number(event.target.textContent);
-    if (given > 0 && event.target.textContent !== contents("text")["kernel-value"].toString()) {
-      change({ [param]: Number(zoomOf(given).toFixed(5)) }, { quiet: true });
-    }
+    const [text, inUse] = [event.target.textContent, contents("text")["kernel-value"].toString()];
+    if (text === inUse) return;
+    const { value, fault } = readTyped(text, limits);
+    if (fault) complain(event.target, `${fault} It stays ${inUse}.`);
+    else change({ [param]: Number(zoomOf(value).toFixed(5)) }, { quiet: true });
     // A new array counts as new text, so what was typed gives way to the width in use.
-    setLive({ text: { "kernel-value": [contents("text")["kernel-value"].toString()] } });
+    setLive({ text: { "kernel-value": [inUse] } });
+  }
+
+  function slide(control) {
+    if (control.param !== param) return;
+    // As for any drag, the player goes to the result: its earlier steps tell of the old width.
+    emit("drag", param);
+    show(control.value);
   }
 
   const listening = new AbortController();
   for (const name of ["keydown", "focusout"]) addEventListener(name, typed, { capture: true, signal: listening.signal });
   const undo = [
     () => listening.abort(),
-    on("control", (control) => control.param === param && show(control.value)),
+    on("control", slide),
     onDrag("kernel-grip", { move: drag, end, stride: [STRIDE * width, 0] }),
   ];
   if (!direction) return undo;

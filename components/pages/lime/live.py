@@ -53,12 +53,15 @@ def draw_live(view: View, runs: Runs, plane: Plane, panel: Moving, colouring: st
         view.text(element_id, text)
 
     drawn = now.by_name
+    # To the three digits that the field shows, so that either end can be typed.
+    least, most = (float(f"{runs.base_width * 2**end:.3g}") for end in ZOOM_SPAN[:2])
     view.tool(
         "kernel",
         param=ZOOM.name,
         span=ZOOM_SPAN,
         zoom=runs.now.zoom,
         base=runs.base_width,
+        limits={"min": least, "max": most},
         direction=plane.grip_direction,
         distances=runs.near.distances[runs.shown].astype(np.float32),
         look=scene.LOOK,

@@ -57,7 +57,8 @@ def opening_settings(subject: Subject) -> LimeSettings:
     features = subject.box.features
     if len(features) > 2 or any(feature.is_categorical for feature in features):
         return LimeSettings()
-    return LimeSettings(samples=1024, noise=0.5, kernel_width=0.4 if len(features) == 2 else 0.3)
+    # So narrow a kernel leaves little weight, of which the usual ridge would take 6% off every slope.
+    return LimeSettings(samples=1024, noise=0.5, kernel_width=0.4 if len(features) == 2 else 0.3, ridge=0.1)
 
 
 def read_options(query: Query, subject: Subject) -> Options:
@@ -147,8 +148,14 @@ def _more_controls(subject: Subject, options: Options) -> list[Any]:
         blank: dict[str, Any] = {"placeholder": "The predicted one", "clearable": True}
         fields.append(controls.select(CLASS, "Class explained", chosen, names, size="xs", **blank))
     if settings.sampler == "gaussian":
-        spread, span = ("SD", (0.05, 3, 0.05)) if settings.spread == "sd" else ("range", (0.01, 0.5, 0.01))
-        noise = term("Noise", "How far the samples scatter, in units of each column's spread.")
+        spread, span = (
+            ("spread", (0.05, 3, 0.05)) if settings.spread == "sd" else ("range", (0.01, 0.5, 0.01))
+        )
+        noise = term(
+            "Noise",
+            "How far the samples scatter, in units of each column's spread. On a skewed column that is the "
+            "spread of the rows around the point.",
+        )
         fields.append(
             controls.slider(NOISE, noise, settings.noise, span, shown=f"{settings.noise:g} × {spread}")
         )

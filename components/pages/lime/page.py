@@ -16,7 +16,7 @@ from ...theme import ACCENT
 from ...view import View
 from ...widgets import algorithm_card, attributes, bar_list, card, note, sentence, stat, stats, term
 from ...workbench import workbench
-from . import readouts, scene
+from . import scene
 from .live import draw_live
 from .options import TRUST, TRUST_VIEWS, Options, draw_controls, read_options
 from .panels import PANELS
@@ -96,7 +96,7 @@ def _results(runs: Runs, options: Options, panel: list[Any]) -> list[Any]:
 
 
 def _weights_title(runs: Runs, options: Options) -> list[Any]:
-    unit = "raw unit" if options.per_raw_unit else "standard deviation"
+    unit = "raw unit" if options.per_raw_unit else "standard deviation, or per the step in its label"
     slopes = [isinstance(each, Slope) for each in runs.near.terms]
     parts = [f"for a number, per {unit}"] * any(slopes)
     parts += ["for a condition, when it holds rather than not"] * (not all(slopes))
@@ -104,9 +104,7 @@ def _weights_title(runs: Runs, options: Options) -> list[Any]:
         f"How much the surrogate raises {quantity(runs.result)}: {'; '.join(parts)}. "
         "Whiskers are 95% intervals for the mean over all seeds."
     )
-    shown = min(readouts.MOST_BARS, len(slopes))
-    aside = f"top {shown} of {len(slopes)}" if shown < len(slopes) else f"per {unit}" if all(slopes) else ""
-    return [term("Weights", meaning), html.Span(aside, className="note")]
+    return [term("Weights", meaning), f" on {quantity(runs.result)}"]
 
 
 PAGE = Page(

@@ -24,6 +24,8 @@ Panel = tuple[list[Any], Moving]
 _CURVE_X = np.append(np.linspace(0, 3, 40), 100).astype(np.float32)
 _CURVE_Y = np.exp(-np.square(_CURVE_X))
 MOST_LINES, MOST_ROWS = 5, 8
+#: Fewer rows show where their labels take two lines.
+MOST_LABEL_LINES = 10
 
 
 def kernel(view: View, runs: Runs) -> Panel:
@@ -40,7 +42,7 @@ def kernel(view: View, runs: Runs) -> Panel:
         grip = Handle(width, float(np.exp(-1)), label, "ew-resize", color=ACCENT)
         return {"kernel-chart": {"distances": histogram, "kernel-curve": curve, "kernel-grip": grip}}
 
-    return [surface("kernel-chart", label="A sample's weight against its distance")], moving
+    return [surface("kernel-chart", 118, label="A sample's weight against its distance")], moving
 
 
 def widths(view: View, runs: Runs) -> Panel:
@@ -48,7 +50,7 @@ def widths(view: View, runs: Runs) -> Panel:
     weights = np.array([fit.weights * runs.scale for fit in fits])[:, features]
     margins = Z95 * np.array([fit.stderr * runs.scale for fit in fits])[:, features]
     reliable = np.array([not (trust.has_few_samples(fit) or trust.is_swamped(fit)) for fit in fits])
-    names = list(runs.result.weights.index[features])
+    names = [runs.labels[feature] for feature in features]
     sigmas, r2 = np.array([(fit.width, fit.r2) for fit in fits]).T
     upper = figures.weights_by_width(ZOOMS, weights, margins, names, reliable)
     view.figure("weights-chart", upper)
@@ -61,10 +63,15 @@ def widths(view: View, runs: Runs) -> Panel:
             "fit-chart": {"width-on-fit": Line(at, [-1, 2], color=ACCENT)},
         }
 
+    height = 10 + figures.LINE_HEIGHT * max(int(figures.line_counts(names).sum()), figures.FEWEST_LINES)
     words = "No σ is the right one: trust what holds across many."
     return [
-        surface("weights-chart", label="The strongest weights against the kernel's width"),
-        surface("fit-chart", label="The fit against the kernel's width"),
+        surface(
+            "weights-chart",
+            height,
+            label="The strongest weights against the kernel's width",
+        ),
+        surface("fit-chart", 94, label="The fit against the kernel's width"),
         note(words, " Grey: the samples weigh too little." * (not reliable.all())),
     ], moving
 
@@ -80,11 +87,13 @@ def errors(view: View, runs: Runs) -> Panel:
         return {"agreement-chart": {"agreement": dots}}
 
     words = "One dot a sample, sized by its weight. On the dotted line the two agree."
-    return [surface("agreement-chart", label="The model against the surrogate"), note(words)], moving
+    return [surface("agreement-chart", 180, label="The model against the surrogate"), note(words)], moving
 
 
 def seeds(view: View, runs: Runs) -> Panel:
-    features = runs.order[:MOST_ROWS]
+    lines = int(figures.line_counts([runs.labels[feature] for feature in runs.order[:MOST_ROWS]]).max())
+    features = runs.order[: min(MOST_ROWS, MOST_LABEL_LINES // lines)]
+    height = max(130, 46 + len(features) * (2 + lines * figures.LINE_HEIGHT))
     rows = -np.arange(len(features), dtype=float)
     others_rows = (rows + np.linspace(-0.22, 0.22, OTHER_SEEDS)[:, None]).ravel()
 
@@ -92,7 +101,8 @@ def seeds(view: View, runs: Runs) -> Panel:
         return np.array([fit.weights * runs.scale for fit in (fits.own, *fits.others)])[:, features]
 
     span = figures.padded(weights(runs.now).ravel(), 0, share=0.2)
-    view.figure("seeds-chart", figures.seeds_chart(list(runs.result.weights.index[features]), span))
+    names = [runs.labels[feature] for feature in features]
+    view.figure("seeds-chart", figures.seeds_chart(names, span))
 
     def moving(fits: Fits) -> dict[str, dict[str, Mark]]:
         own, *others = weights(fits)
@@ -108,7 +118,10 @@ def seeds(view: View, runs: Runs) -> Panel:
         term("seed"),
         f" and {OTHER_SEEDS} more, which also draw the thin lines on the stage. Try fewer samples.",
     )
-    return [surface("seeds-chart", label="The weights from other seeds"), words], moving
+    return [
+        surface("seeds-chart", height, label="The weights from other seeds"),
+        words,
+    ], moving
 
 
 PANELS = {"kernel": kernel, "widths": widths, "errors": errors, "seeds": seeds}

@@ -88,14 +88,14 @@ class _Teller:
                     "can be worked out and is taken off, with no new question to the model."
                 )
                 return Frame(caption, 3, "steady", text=_NO_RESULT, seconds=3.0)
-            case Scored(r2):
-                share = f"{r2:.0%}" if r2 > 0 else "none"
+            case Scored():
+                # No number: this caption stays while the kernel is dragged.
                 caption = (
-                    f"The surrogate's weights are the explanation. On samples left out of its fit, it "
-                    f"accounts for {share} of how the model varies here."
+                    "The surrogate's weights are the explanation. R² is the share of the model's variation "
+                    "here that it accounts for, on samples left out of its fit."
                 )
                 flat = "The model's answer never changed, so there is nothing for a surrogate to explain."
-                return Frame(caption if np.ptp(self.runs.near.answers) else flat, 4, "explain")
+                return Frame(caption if self.runs.near.variation else flat, 4, "explain")
 
     def _perturbing(self, samples: int) -> str:
         how = (

@@ -10,10 +10,11 @@ from ....explainers.arrays import Floats, Ints
 from ....explainers.lime import LimeExplanation, LimeSettings, fit_lime
 from ....explainers.lime.surrogate import Surrogate, fit_at_widths
 from ....explainers.lime.table import TableNeighbourhood
+from ....explainers.lime.terms import Slope, Term
 from ....explainers.progress import report
 from ...figures.lime_result import strongest_first
 from ...subject import Subject
-from .options import ZOOM_SPAN, Options
+from .options import ZOOM_SPAN, Options, opening_settings
 
 #: The widths at which the browser is given the fit, as the slider's stops.
 ZOOMS = np.arange(ZOOM_SPAN[0], ZOOM_SPAN[1] + ZOOM_SPAN[2] / 2, ZOOM_SPAN[2])
@@ -45,6 +46,9 @@ class Runs:
     shown: Ints
     #: What turns a surrogate's weights into those on screen.
     scale: Floats
+    #: What each weight on screen is of; and what it is per, where they are in raw units.
+    labels: list[str]
+    units: list[str] | None
     #: The gap between model and surrogate at which the colour scale for errors ends.
     error_limit: float
 
@@ -60,7 +64,9 @@ def explain(subject: Subject, settings: LimeSettings, label: Hashable | None = N
 
 def run_all(subject: Subject, options: Options) -> Runs:
     fit = options.settings
-    drawn = explain(subject, replace(fit, ridge=1.0, max_features=None), options.label)
+    drawn = explain(
+        subject, replace(fit, ridge=opening_settings(subject).ridge, max_features=None), options.label
+    )
     near, base = drawn.neighbourhood, drawn.kernel_width
     result = drawn
     if options.zoom or fit != drawn.settings:
@@ -85,9 +91,17 @@ def run_all(subject: Subject, options: Options) -> Runs:
         shown=np.concatenate(
             [np.arange(*block)[:share] for block in zip(starts, near.block_ends, strict=True)]
         ),
-        scale=per_raw_unit if options.per_raw_unit else near.per_sd,
+        scale=per_raw_unit if options.per_raw_unit else near.per_step,
+        labels=[term.label for term in near.terms] if options.per_raw_unit else near.labels,
+        units=[_raw_unit(term) for term in near.terms] if options.per_raw_unit else None,
         error_limit=float(f"{np.quantile(errors, 0.85):.1g}") or 1.0,
     )
+
+
+def _raw_unit(term: Term) -> str:
+    if not isinstance(term, Slope):
+        return ""
+    return " / day" if term.is_date else " / unit"
 
 
 def _run(

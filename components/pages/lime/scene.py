@@ -98,7 +98,9 @@ def kernel_marks(plane: Plane, width: float) -> dict[str, Mark]:
     label = "The kernel's width. Arrow keys change it."
     return {
         "ring": Ellipse(**plane.ring(width), width=2, fill=0.05, color=ACCENT, z=4),
-        "kernel-ring": Handle(x, y, label, "ew-resize" if across else "ns-resize", color=ACCENT, z=7),
+        "kernel-ring": Handle(
+            x, y, label, "ew-resize" if across else "ns-resize", outline="ring", color=ACCENT, z=7
+        ),
     }
 
 

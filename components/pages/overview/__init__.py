@@ -3,33 +3,32 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from dash import html
 
-from ....explainers.arrays import Floats
+from ....explainers.errors import WhyboxError
 from ....explainers.flip import Flip
-from ....explainers.formatting import format_number
-from ...bars import Bar, Bars, Span
+from ....explainers.shapley import ShapleyValues
+from ...axes import Axis
 from ...choices import choose, link_value, seed_control
 from ...figures.anchor_box import box_marks
-from ...figures.anchor_words import percent, rule_sentence, verdict
 from ...figures.lime_plane import Plane, surrogate_marks
-from ...figures.lime_result import lime_sentence
-from ...figures.shap_result import Digits, ranking, sentence_pieces
+from ...figures.shap_result import Digits, ranking
 from ...marks import Dots, Label, Line
 from ...page import Page
 from ...stage import Stage, draw_stage, legend_item
 from ...subject import POINT, Subject
-from ...theme import ACCENT, GOOD, MUTED, POSITIVE, signed_color
+from ...theme import ACCENT, GOOD, MUTED, POSITIVE, WARNING, signed_color
 from ...view import View
-from ...widgets import action, bar_list, class_name, note, page_link, term
+from ...widgets import action, term
 from ...workbench import workbench
+from .cards import fill_cards, method_cards
 from .comparison import agreement
-from .pin import read_pinned
-from .trio import Trio, flip_of, trio_of
+from .pin import answer_of, read_pinned
+from .trio import Results, flip_of, trio_of
 
-MOST_BARS = 4
 MOST_CHANGES_SAID = 4
+#: A label at an edge of the stage takes about this share of it.
+CROWDED = 0.15
 
 
 def layout() -> html.Div:
@@ -42,55 +41,56 @@ def layout() -> html.Div:
     )
 
 
-def _method_cards() -> list[html.Section]:
-    return [
-        _method("/anchors", "Anchor", "What is enough?", html.P(id="anchor-says"), note(id="anchor-trust")),
-        _method("/lime", "LIME", "What would a change do?", html.P(id="lime-says"), bar_list("lime-bars")),
-        _method(
-            "/shap", "Shapley values", "What set it apart?", html.P(id="shap-says"), bar_list("shap-bars")
-        ),
-    ]
-
-
-def _method(path: str, name: str, question: str, *children: Any) -> html.Section:
-    head = html.Div([html.H2(term(name)), page_link(path, f"{question} →")], className="method-head")
-    return html.Section([head, *children], className="card method")
-
-
 def draw(view: View) -> None:
     subject = choose(view)
     view.slot("more-settings", seed_control(subject))
-    view.slot("results", *_method_cards())
+    view.slot("results", *method_cards())
     other = read_pinned(view, subject)
     view.flush()
-    trio = trio_of(subject, subject.target.label)
-    pinned = trio_of(other, subject.target.label) if other else None
-    flip = flip_of(subject, trio.anchor.outcome.band)
-    legend = [
-        legend_item("▢", "anchor", ACCENT),
-        legend_item("╌", "LIME's line"),
-        legend_item("φ", "Shapley value", POSITIVE),
-        legend_item("○", "nearest flip", GOOD),
-    ]
-    stage = draw_stage(view, subject, ranking(trio.shapley), legend=legend, follow=True)
+    results = Results(trio_of(subject, subject.target.label))
+    pinned = Results(trio_of(other, subject.target.label)) if other else None
+    fill_cards(view, results, pinned)
+    view.text("agreement", agreement(results))
+    order = ranking(results.shapley) if results.shapley else []
+    stage = draw_stage(view, subject, order, legend=_legend(results), follow=True)
     view.mark("data", replace(stage.data, alpha=0.55))
-    _draw_methods(view, stage, trio)
+    _draw_methods(view, stage, results)
     if pinned:
         _draw_pinned(view, stage, pinned)
-    _draw_flip(view, stage, flip)
-    _fill_cards(view, trio, pinned)
-    view.text("agreement", agreement(trio))
+    try:
+        _draw_flip(view, stage, flip_of(subject))
+    except WhyboxError as error:
+        view.slot("flip", html.Strong("No nearest flip. "), str(error))
 
 
-def _draw_methods(view: View, stage: Stage, trio: Trio) -> None:
-    for name, mark in box_marks(stage, trio.anchor.rule).items():
-        view.mark(name, mark)
-    view.mark("boundary", surrogate_marks(Plane.of(stage, trio.lime), trio.lime.surrogate)["boundary"])
-    digits, (x, y) = Digits.of(trio.shapley), stage.point
+def _legend(results: Results) -> list[html.Span]:
+    rule = "anchor" if results.anchor and results.anchor.holds else "best rule, not an anchor"
+    items = [
+        (results.anchor, legend_item("▢", rule, ACCENT if rule == "anchor" else WARNING)),
+        (results.lime, legend_item("╌", "LIME's line")),
+        (results.shapley, legend_item("φ", "Shapley value", POSITIVE)),
+    ]
+    return [*(item for result, item in items if result), legend_item("○", "nearest flip", GOOD)]
+
+
+def _draw_methods(view: View, stage: Stage, results: Results) -> None:
+    if anchor := results.anchor:
+        look = {} if anchor.holds else {"color": WARNING, "fill": 0}
+        for name, mark in box_marks(stage, anchor.rule, "box", **look).items():
+            view.mark(name, mark)
+    if lime := results.lime:
+        view.mark("boundary", surrogate_marks(Plane.of(stage, lime), lime.surrogate)["boundary"])
+    if results.shapley:
+        _draw_shapley(view, stage, results.shapley)
+
+
+def _draw_shapley(view: View, stage: Stage, shapley: ShapleyValues) -> None:
+    digits, (x, y) = Digits.of(shapley), stage.point
     # Each value stands where the point's own value meets that feature's axis.
-    for name, axis, foot in [("x", stage.x, (x, stage.y.low)), ("y", stage.y, (stage.x.low, y))]:
+    feet = [("x", stage.x, (x, _edge(stage.y, y))), ("y", stage.y, (_edge(stage.x, x), y))]
+    for name, axis, foot in feet:
         if axis.index is not None:
-            value = float(trio.shapley.values.iloc[axis.index])
+            value = float(shapley.values.iloc[axis.index])
             style: dict[str, Any] = {"color": signed_color(value), "z": 5}
             view.mark(f"drop-{name}", Line([x, foot[0]], [y, foot[1]], 1.2, **style))
             view.mark(
@@ -98,12 +98,18 @@ def _draw_methods(view: View, stage: Stage, trio: Trio) -> None:
             )
 
 
-def _draw_pinned(view: View, stage: Stage, pinned: Trio) -> None:
+def _edge(axis: Axis, position: float) -> float:
+    """The axis's start, unless a label there would lie under the point."""
+    return axis.high if position - axis.low < CROWDED * (axis.high - axis.low) else axis.low
+
+
+def _draw_pinned(view: View, stage: Stage, pinned: Results) -> None:
     codes = pinned.subject.point
-    y = pinned.lime.target.value if stage.y.index is None else stage.y.position(codes[stage.y.index])
-    there = replace(stage, point=(float(stage.x.position(codes[stage.x.index])), float(y)))
-    for name, mark in box_marks(there, pinned.anchor.rule, "pinned-box", color=MUTED, z=2).items():
-        view.mark(name, mark)
+    y = _height(stage, pinned.subject)
+    there = replace(stage, point=(float(stage.x.position(codes[stage.x.index])), y))
+    if pinned.anchor:
+        for name, mark in box_marks(there, pinned.anchor.rule, "pinned-box", color=MUTED, z=2).items():
+            view.mark(name, mark)
     if there.point != stage.point:
         view.mark("pinned", Dots([there.point[0]], [there.point[1]], 7.0, outline=True, color=MUTED, z=6))
         view.mark("pinned-label", Label(*there.point, "pinned", 10, 12, color=MUTED, z=6))
@@ -121,8 +127,6 @@ def _draw_flip(view: View, stage: Stage, flip: Flip | None) -> None:
         for at in flip.changed[:MOST_CHANGES_SAID]
     ]
     changes += [f"{len(flip.changed) - len(changes)} more"] * (len(flip.changed) > len(changes))
-    after = moved.target
-    answer = format_number(after.value) if after.label is None else class_name(after.index, after.label)
     edited = {*flip.changed, *(index for index, _ in subject.edits)}
     values = {box.features[index].name: link_value(moved, index) for index in sorted(edited)}
     meaning = "The smallest change found, in standard deviations. The model was asked; a smaller may exist."
@@ -130,52 +134,22 @@ def _draw_flip(view: View, stage: Stage, flip: Flip | None) -> None:
         "flip",
         html.Strong(term("Nearest flip", meaning)),
         f": change {' and '.join(changes)}, and the model says ",
-        answer,
+        answer_of(moved),
         ". ",
         action("Try it", {POINT.name: values}, look="link"),
     )
     if set(flip.changed) <= {stage.x.index, stage.y.index}:
         x = float(stage.x.position(flip.codes[stage.x.index]))
-        height = (
-            _output(subject, flip) if stage.y.index is None else stage.y.position(flip.codes[stage.y.index])
-        )
-        view.mark("flip-path", Line([stage.point[0], x], [stage.point[1], float(height)], color=GOOD, z=4))
-        view.mark("flip-end", Dots([x], [float(height)], 6.0, hollow=True, color=GOOD, z=6))
+        height = _height(stage, moved)
+        view.mark("flip-path", Line([stage.point[0], x], [stage.point[1], height], color=GOOD, z=4))
+        view.mark("flip-end", Dots([x], [height], 6.0, hollow=True, color=GOOD, z=6))
 
 
-def _output(subject: Subject, flip: Flip) -> float:
-    return float(subject.box.scores(flip.codes[None])[0, subject.target.index])
-
-
-def _fill_cards(view: View, trio: Trio, pinned: Trio | None) -> None:
-    anchor = trio.anchor
-    view.text("anchor-says", [*rule_sentence(anchor.rule, anchor.outcome), "."])
-    numbers = f"Precision {percent(anchor.precision)}, coverage {percent(anchor.coverage)}"
-    if pinned:
-        numbers += f" (pinned: {percent(pinned.anchor.precision)}, {percent(pinned.anchor.coverage)})"
-    view.text("anchor-trust", [f"{numbers}. ", verdict(anchor)[0]])
-    view.text("lime-says", lime_sentence(trio.lime))
-    view.text("shap-says", sentence_pieces(trio.shapley))
-    terms, comparable = trio.lime.terms.to_numpy(), None
-    if pinned:
-        # A category's weight is that of being as at the point, so two points' may be of different things.
-        comparable = np.where(pinned.lime.terms.to_numpy() == terms, pinned.lime.weights, np.nan)
-    view.bars("lime-bars", _effects(trio.lime.weights.to_numpy(), list(terms), comparable))
-    others = pinned.shapley.values.to_numpy() if pinned else None
-    view.bars("shap-bars", _effects(trio.shapley.values.to_numpy(), trio.subject.box.schema.names, others))
-
-
-def _effects(values: Floats, labels: list[str], pinned: Floats | None) -> Bars:
-    others = values * np.nan if pinned is None else pinned
-    sizes = np.fmax(np.abs(values), np.abs(others))
-    digits, reach = Digits.fitting(float(sizes.max())), float(sizes.max()) or 1.0
-    rows = []
-    for at in np.argsort(-sizes, kind="stable")[:MOST_BARS].tolist():
-        value, other = float(values[at]), float(others[at])
-        hint = "" if np.isnan(other) else f"{labels[at]}; pinned: {digits.signed(other)}"
-        span = Span(0, value, signed_color(value))
-        rows.append(Bar(labels[at], [span], digits.signed(value), dot=other, hint=hint))
-    return Bars(rows, [0], -reach, reach, label_share=0.5)
+def _height(stage: Stage, other: Subject) -> float:
+    """Where another point is drawn: on a line, at its model's answer for the class on view."""
+    if stage.y.index is None:
+        return float(other.box.scores(other.point[None])[0, stage.subject.target.index])
+    return float(stage.y.position(other.point[stage.y.index]))
 
 
 PAGE = Page("/", "Overview", layout, draw)

@@ -34,16 +34,21 @@ def read_pinned(view: View, subject: Subject) -> Subject | None:
         view.slot("settings", pin)
         return None
     title = read_offers(query)[dataset].models[read_choice(other)[1]]
-    said = pinned.target
-    answer = format_number(said.value) if said.label is None else class_name(said.index, said.label)
     swap = action("Swap", {} if pinned == subject else {**there, PINNED.name: here})
     view.slot(
         "settings",
-        html.Div([f"Row {pinned.row:,}{', moved' * bool(pinned.edits)} · {title}: ", answer]),
+        html.Div([f"Row {pinned.row:,}{', moved' * bool(pinned.edits)} · {title}: ", answer_of(pinned)]),
         note("Now choose another point or model." if pinned == subject else "Drawn in grey, and as dots."),
         html.Div([swap, action("Unpin", {PINNED.name: None})], className="shortcuts"),
     )
     return None if pinned == subject else pinned
+
+
+def answer_of(subject: Subject) -> Any:
+    said = subject.target
+    if said.label is None:
+        return format_number(said.value, 3, scale=subject.scenario.spread)
+    return class_name(said.index, said.label)
 
 
 def _written(value: Any) -> str:
