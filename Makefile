@@ -37,7 +37,7 @@ types: .venv/.dev
 # A browser on PATH is used as it is. Otherwise root takes Debian's, and anyone else Playwright's Chromium.
 debian-browsers:
 	@absent=$$(for browser in chromium firefox-esr; do command -v $$browser >/dev/null || echo $$browser; done); \
-	[ -z "$$absent" ] || [ "$$(id -u)" != 0 ] || [ ! -f /etc/debian_version ] \
+	[ -z "$$absent" ] || [ "$$(id -u)" != 0 ] || ! grep -qsx ID=debian /etc/os-release \
 	|| { apt-get update -qq && apt-get install -y -qq $$absent; }
 
 $(BIN)/python:
