@@ -137,7 +137,8 @@ class Typist:
         if fitting.mean() >= MOSTLY:
             odd = known[~fitting]
             others = f", and {counted(len(odd) - 1, 'other value')} too" * (len(odd) > 1)
-            self._notes.append(f"{place(odd)}, which is no {kind}{others}. The column is read as text.")
+            fate = f"That stays in a column of text, and is missing in one of {kind}s."
+            self._notes.append(f"{place(odd)}, which is no {kind}{others}. {fate}")
 
     def _counted(self, cells: "pd.Series[str]", known: "pd.Series[str]") -> "pd.Series[str]":
         if known.hasnans:

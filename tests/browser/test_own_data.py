@@ -116,6 +116,6 @@ def test_the_last_of_100000_rows_is_picked_from_a_paged_table(new_tab):
         assert tab.page.locator("#row-table-body tbody tr").count() <= 12
         press(tab, "99,999")
         assert tab.module("scene", "m.mark('data').x.length") <= 600
-        assert tab.text("prediction") == "199998"
-        assert "number = 99999" in tab.text("results")
+        assert tab.text("prediction") == "199,998"
+        assert "number = 99,999" in tab.text("results")
         tab.page.goto("about:blank")

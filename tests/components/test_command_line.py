@@ -126,7 +126,7 @@ def test_an_ambiguous_file_names_the_flags_that_settle_it(tmp_path, capsys):
     with pytest.raises(SystemExit, match="--day-first for 1 February 2024, or --month-first for 2 January"):
         explain("--target y --row 0", capsys)
     result = json.loads(explain("--target y --train tree --row 0 --json --day-first", capsys).out)
-    assert result["point"]["day (month)"] == 2
+    assert result["point"]["day"].startswith("2024-02-01")
 
 
 def test_the_dashboard_is_given_the_scenario(table, monkeypatch, capsys):

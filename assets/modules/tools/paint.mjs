@@ -3,7 +3,7 @@ import { byId, clamp } from "../dom.mjs";
 import { on } from "../events.mjs";
 import { setLive } from "../scene.mjs";
 import { plotArea } from "../surface.mjs";
-import { change } from "../url.mjs";
+import { change, currentParams } from "../url.mjs";
 import { listen } from "./listen.mjs";
 
 // In pixels: the brush's radius, and how far it moves between points.
@@ -11,7 +11,7 @@ const RADIUS = 24;
 const SPACING = 9;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const param = (name) => new URLSearchParams(location.search).get(name) ?? "";
+const param = (name) => currentParams().get(name) ?? "";
 
 export default function start({ digits, classes, side, steps, most }) {
   const plane = byId("plane");
