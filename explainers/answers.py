@@ -4,7 +4,7 @@ import threading
 import weakref
 from collections.abc import Hashable, Mapping, MutableMapping
 from contextlib import nullcontext
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -67,7 +67,7 @@ def one_output(parts: Mapping[Hashable, Answer], output: Hashable | None, rows: 
         return answer[:, 0] if answer.shape[1] == 1 else answer
     if output not in range(answer.shape[1]):
         raise InputError(f"The model has no output {output!r}, only {quoted(range(answer.shape[1]))}.")
-    return answer[:, range(answer.shape[1]).index(output)]
+    return answer.take(cast(int, output), axis=1)
 
 
 def parts_of(answer: Any, rows: int) -> dict[Hashable, Answer]:

@@ -56,7 +56,7 @@ def with_levels(library: str, levels: Levels, rows: pd.DataFrame) -> Any:
             if library == "xgboost":
                 rows[name] = np.where(codes < 0, np.nan, codes)
             else:
-                rows[name] = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(known))
+                rows[name] = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(list(known)))
     # Given codes, XGBoost does not match categories by their names, which it may have garbled.
     return (
         rows.to_numpy(dtype=float, na_value=np.nan) if library == "xgboost" and any(levels.values()) else rows

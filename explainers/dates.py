@@ -26,7 +26,8 @@ def as_dates(values: Any) -> pd.DatetimeIndex:
 
 def to_days(times: pd.DatetimeIndex | pd.TimedeltaIndex) -> Floats:
     """Since 1970: by the clock, or in UTC if `times` have a time zone."""
-    whole, part = np.divmod(times.as_unit("us").values.view(np.int64), MICROSECONDS)
+    counts = times.as_unit("us").to_numpy(dtype=f"{times.dtype.kind}8[us]").view(np.int64)
+    whole, part = np.divmod(counts, MICROSECONDS)
     return np.where(times.isna(), np.nan, whole + part / MICROSECONDS)
 
 

@@ -21,6 +21,7 @@ Call = Callable[[Any], Any]
 Levels = Mapping[Hashable, Sequence[Any]]
 
 METHODS = ("predict", "predict_proba", "decision_function")
+UNSUPERVISED = ("clusterer", "outlier_detector", "density_estimator", "DensityEstimator")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ def read_estimator(model: Any) -> Estimator:
     if kind == "regressor":
         predict = partial(mean_leaf, model) if is_plain_forest(model) else predict
         return replace(estimator, predict=predict, task="regression")
-    is_unsupervised = kind in ("clusterer", "outlier_detector", "density_estimator", "DensityEstimator")
+    is_unsupervised = kind in UNSUPERVISED
     labels = _labels(model, kind)
     if (
         labels is None
@@ -150,8 +151,9 @@ def _labels(model: Any, kind: str | None) -> Sequence[Any] | None:
     last = final_step(model)
     if kind == "outlier_detector":
         return [-1, 1]
-    if kind == "clusterer" and hasattr(last, "cluster_centers_"):
-        return range(len(last.cluster_centers_))
+    centres = getattr(last, "cluster_centers_", getattr(last, "means_", None))
+    if kind in UNSUPERVISED and centres is not None:
+        return range(len(centres))
     labels = getattr(last, "labels_", None) if kind == "clusterer" else getattr(model, "classes_", None)
     if labels is None or not len(labels):
         return None

@@ -34,7 +34,6 @@ def mean_leaf(forest: Any, rows: Any) -> Any:
     if not np.isfinite(inputs).all():
         # Raises where this kind of tree takes no blanks.
         forest.estimators_[0].predict(inputs)
-    mean = np.asarray(sum(each.tree_.predict(inputs) for each in forest.estimators_)) / len(
-        forest.estimators_
-    )
+    total = sum(each.tree_.predict(inputs) for each in forest.estimators_)
+    mean = np.asarray(total) / len(forest.estimators_)
     return mean.reshape(len(inputs), -1) if is_classifier else mean.reshape(-1)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Number
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -116,7 +116,7 @@ class Model:
         if np.ndim(labels[0]):
             if self._chosen not in range(len(labels)):
                 raise _several_targets(len(labels))
-            return list(np.asarray(labels[range(len(labels)).index(self._chosen)]).tolist())
+            return list(np.asarray(labels[cast(int, self._chosen)]).tolist())
         # A multi-label classifier lists its targets as classes, and says 0 or 1 for each.
         return pd.Index(labels).tolist() if self._chosen is None else [0, 1]
 
@@ -160,7 +160,8 @@ def _in_model_order(names: Sequence[Hashable], labels: Sequence[Hashable]) -> Se
     """Names that are the model's own labels belong to those labels, in whatever order they were listed."""
 
     def plain(label: Hashable) -> Hashable:
-        return str(label).strip().casefold() if label not in (0, 1) else str(int(label == 1))
+        text = str(label).strip().casefold()
+        return {"false": "0", "true": "1"}.get(text, text.removesuffix(".0"))
 
     own, given = [plain(label) for label in labels], {plain(name): name for name in names}
     if len(given) == len(names) and set(given) == set(own):

@@ -180,9 +180,8 @@ def _cast(values: Floats, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
 def _column(feature: Feature, codes: Floats, dtype: Any) -> Any:
     if feature.is_date:
         dates = feature.dates(codes)
-        return (
-            pd.PeriodIndex(dates, dtype=dtype) if isinstance(dtype, pd.PeriodDtype) else dates.astype(dtype)
-        )
+        is_period = isinstance(dtype, pd.PeriodDtype)
+        return dates.to_period(dtype.freq) if is_period else dates.astype(dtype)
     if dtype.kind == "m":
         return to_durations(codes).astype(dtype)
     if not feature.is_categorical:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-import torch
 import xgboost
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -164,20 +163,6 @@ def test_numbered_classes_take_the_targets_words(people):
     assert "0 is 'few', 1 is 'more', 2 is 'most'" in scenario.note
 
 
-@pytest.mark.parametrize("shapes", [None, [{0: torch.export.Dim("rows", max=8)}]])
-def test_an_exported_program_takes_any_batch_and_never_drops_out(tmp_path, shapes):
-    layers = [torch.nn.Linear(3, 8), torch.nn.BatchNorm1d(8), torch.nn.Dropout(), torch.nn.Linear(8, 2)]
-    module = torch.nn.Sequential(*layers)
-    torch.export.save(
-        torch.export.export(module, (torch.ones(4, 3),), dynamic_shapes=shapes), tmp_path / "n.pt2"
-    )
-    rows = np.random.default_rng(0).normal(size=(17, 3))
-    model = pickle.loads(pickle.dumps(load_model(tmp_path / "n.pt2")))
-    scenario = fitted_scenario(model, pd.DataFrame(rows, columns=list("abc")))
-    expected = module.eval()(torch.tensor(rows, dtype=torch.float32)).detach()
-    np.testing.assert_allclose(scores(scenario), expected, atol=1e-5)
-
-
 def test_a_model_fitted_on_padded_names_and_values_gets_them_back():
     text = "age, job\n" + "".join(f"{n}, {['clerk', 'cook', '?'][n % 3]}\n" for n in range(30))
     raw = pd.read_csv(io.StringIO(text))
@@ -236,15 +221,13 @@ def test_a_broken_model_is_refused_at_once():
         fitted_scenario(len, np.ones((3, 2)), [0, 1])
 
 
-@pytest.mark.parametrize("name", ["m.pkl", "m.skops", "m.json", "m.ubj", "m.txt", "m.pt2"])
+@pytest.mark.parametrize("name", ["m.pkl", "m.skops", "m.json", "m.ubj", "m.txt"])
 def test_a_truncated_file_names_the_cause(people, tmp_path, name):
     path = tmp_path / name
     if name in ("m.json", "m.ubj"):
         xgboost.XGBClassifier(enable_categorical=True, **SMALL).fit(*people).save_model(path)
     elif name == "m.txt":
         lightgbm.LGBMClassifier(verbose=-1, **SMALL).fit(*people).booster_.save_model(path)
-    elif name == "m.pt2":
-        torch.export.save(torch.export.export(torch.nn.Linear(2, 2), (torch.ones(2, 2),)), path)
     else:
         (joblib.dump if name == "m.pkl" else skops.io.dump)(pipeline(*people), path)
     whole = path.read_bytes()

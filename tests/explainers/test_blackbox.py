@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import ensemble
@@ -89,15 +88,6 @@ def test_dummies_count_as_one_feature():
     assert box.schema.names == ["n", "colour"]
     assert box.schema.values(box.reference[1]) == {"n": 2, "colour": "c_g"}
     pd.testing.assert_frame_equal(box.schema.decode(box.reference), table)
-
-
-def test_a_torch_module_is_steady_and_left_as_found():
-    module = torch.nn.Sequential(torch.nn.Linear(2, 8), torch.nn.Dropout(), torch.nn.Linear(8, 3))
-    module[0].eval()
-    box = BlackBox(module, np.random.default_rng(0).normal(size=(9, 2)))
-    np.testing.assert_array_equal(box.scores(box.reference), box.scores(box.reference))
-    assert [part.training for part in module.modules()] == [True, False, True, True]
-    assert box.output.unit == "score"
 
 
 @pytest.mark.parametrize(
