@@ -15,6 +15,7 @@ from plotly.io.json import to_json_plotly
 from threadpoolctl import threadpool_limits
 
 from whybox.components.dashboard import create_app
+from whybox.components.own.visitor import Visitor
 from whybox.components.pages.registry import PAGES
 from whybox.components.query import Query
 from whybox.datasets.catalog import DATASETS
@@ -37,11 +38,11 @@ def components(node):
         yield from components(node["props"].get("children"))
 
 
-def inspect(path, values):
+def inspect(path, values, visitor=None):
     """The faults of one view, its components' props, and the longest time that it could not be cancelled."""
     page, signs = next(each for each in PAGES if each.path == path), [time.thread_time()]
     with watching(lambda done, doing: signs.append(time.thread_time())):
-        pieces = page.render(Query(urlencode({"explained": 2, **values})))
+        pieces = page.render(Query(urlencode({"explained": 2, **values}), visitor or Visitor()))
     signs.append(time.thread_time())
     slots = {name[5:]: json.loads(body) for name, (_, body) in pieces.items() if name.startswith("slot:")}
     props = list(components([json.loads(to_json_plotly(page.layout())), *slots.values()]))

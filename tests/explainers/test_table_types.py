@@ -31,8 +31,8 @@ def test_a_polars_frame_is_matched_by_name(polars):
         result = shapley_values(box, row)
         assert result.target.value == pytest.approx(2 * table["a"][3])
         assert result.values["b"] == pytest.approx(0, abs=1e-9)
-    many = explain_many(box, table.select("b", "a")[:2], method="shapley")
-    np.testing.assert_allclose(many["a"], 2 * (table["a"][:2] - table["a"].mean()))
+    many = explain_many(box, table.select("b", "a")[:2], method="shap")
+    np.testing.assert_allclose(many["values[a]"], 2 * (table["a"][:2] - table["a"].mean()))
 
 
 def test_a_function_gets_the_polars_frame_that_it_was_written_for(polars):
@@ -108,17 +108,6 @@ DAYS = pd.date_range("2024-03-25", periods=12, freq="D")
         DAYS - DAYS[0] + pd.Timedelta(seconds=1),
         [Decimal(n) / 10 for n in range(12)],
     ],
-    ids=[
-        "days",
-        "times",
-        "zoned days",
-        "zoned times",
-        "periods",
-        "months",
-        "objects",
-        "durations",
-        "decimals",
-    ],
 )
 def test_dates_and_their_kin_are_ordered_and_come_back_as_they_were(column):
     table = pd.DataFrame({"when": column})
@@ -148,7 +137,7 @@ def test_a_number_that_an_encoder_takes_is_a_category():
     steps = make_column_transformer((OneHotEncoder(), ["term"]), remainder="passthrough")
     box = BlackBox(make_pipeline(steps, LogisticRegression()).fit(table, table.term == 36), table)
     assert box.features[0].categories == (12, 36, 60)
-    assert fit_lime(box, table.iloc[0]).top_features[0] == "term"
+    assert fit_lime(box, table.iloc[0]).weights.abs().idxmax() == "term"
 
 
 def test_a_domain_holds_the_range_or_the_levels_that_the_data_shows():

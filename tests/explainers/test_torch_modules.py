@@ -65,8 +65,9 @@ def test_a_module_that_takes_indices_is_explained_by_every_method(form):
     box = BlackBox(module, form(rows))
     result = shapley_values(box, [3, 1])
     np.testing.assert_allclose(result.values, [9 - (rows[:, 0] ** 2).mean(), 0], atol=1e-5)
-    for explain in (fit_lime, find_anchor):
-        assert explain(box, [3, 1]).top_features[0] == box.features[0].name
+    first = box.features[0].name
+    assert fit_lime(box, [3, 1]).weights.abs().idxmax() == first
+    assert [each.feature for each in find_anchor(box, [3, 1]).rule.conditions] == [first]
 
 
 def test_a_function_gets_the_tensor_that_it_was_written_for():
