@@ -10,7 +10,7 @@ from whybox import InputError
 from whybox.datasets.catalog import DATASETS
 from whybox.datasets.dataset import Dataset
 from whybox.datasets.scenario import _built_in, build_scenario, scenario
-from whybox.explainers.progress import watching
+from whybox.explainers.progress import WAITING, watching
 
 PAIRS = [(key, model) for key, entry in DATASETS.items() for model in entry.models]
 NO_LINE_FITS = {"sine", "xor", "circles"}
@@ -71,7 +71,7 @@ def test_racing_threads_train_once():
 
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(ask, range(6))) == {scenario("wine", "forest")}
-    assert [doing for doing in said if doing] == ["Training the random forest on Wine"]
+    assert [doing for doing in said if doing not in (None, WAITING)] == ["Training the random forest on Wine"]
 
 
 def test_cancelled_training_can_be_asked_for_again():

@@ -2,7 +2,6 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
 from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 
@@ -44,8 +43,13 @@ def test_two_processes_give_the_same_table(wine, serial):
 
 
 def test_a_dask_cluster_gives_the_same_table(wine, serial):
+    distributed = pytest.importorskip("distributed")
     local = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**local) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+    with (
+        distributed.LocalCluster(**local) as cluster,
+        distributed.Client(cluster) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
         assert_same_in_parallel(wine, serial, -1)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 15
 

@@ -39,6 +39,13 @@ class Visit:
                 assert answer["state"] == "done", answer["doing"]
                 return {name: answer["bodies"][digest] for name, digest in answer["digests"].items()}
 
+    def prediction(self, path, **params):
+        """The number that a regression's page gives for its point. The page must have no problem."""
+        pieces = self.view(path, **params)
+        assert pieces["slot:problems"] == "[]"
+        (text,) = json.loads(pieces["slot:answer"])[1]["props"]["children"]
+        return float(text.replace(",", "").replace("−", "-"))
+
     def press(self, pieces, label):
         """The changes to the URL that a button makes."""
 

@@ -29,7 +29,7 @@ whybox.show(lambda rows: rows[:, 0] + 40, numpy.eye(3) * 2, open_browser=False)
 
 def test_a_script_imports_little_and_serves_its_model_until_ctrl_c(visit_url):
     with serving([sys.executable, "-c", SCRIPT]) as (process, url):
-        assert '"42"' in visit_url(url).view("/shap", row=0)["slot:answer"]
+        assert visit_url(url).prediction("/shap", row=0) == 42
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
 
@@ -52,9 +52,9 @@ def run_cell():
 def test_a_notebook_shows_two_models_and_a_result(run_cell, visit_url):
     run_cell("import pandas as pd, whybox; table = pd.DataFrame({'a': range(9), 'b': 1.5})")
     cells = [run_cell(f"shown = whybox.show(lambda rows: rows['a'] * {by}, table)") for by in (10, 11)]
-    for (output,), answer in zip(cells, ('"70"', '"77"'), strict=True):
+    for (output,), answer in zip(cells, (70, 77), strict=True):
         url = re.search('<iframe src="(.*?)/"', output["data"]["text/html"])[1]
-        assert answer in visit_url(url).view("/shap", row=7)["slot:answer"]
+        assert visit_url(url).prediction("/shap", row=7) == answer
     (output,) = run_cell("whybox.shapley_values(whybox.BlackBox(lambda x: x['a'], table), table.iloc[7])")
     assert output["data"]["application/vnd.plotly.v1+json"]["data"][0]["x"] == pytest.approx([3, 0])
     assert "a = 7" in output["data"]["text/html"]
@@ -65,8 +65,7 @@ def test_every_page_explains_the_last_of_100000_rows(new_app, visit):
     table = pd.DataFrame({"number": rows, "word": np.array(["odd", "even", None])[rows % 3]})
     user = visit(new_app(own=fitted_scenario(lambda given: given["number"] * 2.0, table)))
     for path in ("/", "/anchors", "/lime", "/shap"):
-        pieces = user.view(path, row=99_999)
-        assert ('"199,998"' in pieces["slot:answer"], pieces["slot:problems"]) == (True, "[]"), path
+        assert user.prediction(path, row=99_999) == 199_998, path
 
 
 def test_the_study_runs_on_a_users_classifier(new_app, visit):
@@ -91,7 +90,7 @@ def shown(home, visit_url):
         each.close()
 
 
-@pytest.mark.parametrize(("output", "answer"), [(0, '"14"'), (1, '"−21"')])
+@pytest.mark.parametrize(("output", "answer"), [(0, 14), (1, -21)])
 def test_one_of_two_targets_is_shown(shown, output, answer):
     table = pd.DataFrame({"a": np.arange(20.0), "b": np.arange(20.0) % 3})
     targets = np.column_stack([2 * table.a, -3 * table.a])
@@ -99,7 +98,7 @@ def test_one_of_two_targets_is_shown(shown, output, answer):
     with pytest.raises(whybox.InputError, match="output="):
         shown(model, table, targets)
     user = shown(model, table, targets, output=output, thread_safe=True)
-    assert answer in user.view("/shap", row=7)["slot:answer"]
+    assert user.prediction("/shap", row=7) == answer
 
 
 def test_a_function_of_polars_is_given_polars_on_every_page(shown):
@@ -107,8 +106,7 @@ def test_a_function_of_polars_is_given_polars_on_every_page(shown):
     table = polars.DataFrame({"y": range(0, 60, 2), "word": ["x", "y", None] * 10, "a": range(30)})
     user = shown(lambda rows: rows.select(polars.col("a") * 2.0).to_series(), table, "y")
     for path in ("/", "/anchors", "/lime", "/shap"):
-        pieces = user.view(path, row=7)
-        assert ('"14"' in pieces["slot:answer"], pieces["slot:problems"]) == (True, "[]"), path
+        assert user.prediction(path, row=7) == 14, path
 
 
 def test_catboost_is_shown_on_polars_in_another_order(shown):

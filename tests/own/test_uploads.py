@@ -228,8 +228,7 @@ def test_each_run_sees_its_own_model_and_writes_no_view(new_app, visit, home):
         visit(new_app(own=fitted_scenario(lambda rows, by=by: by * rows["zanzibar"], table)))
         for by in (100, 300)
     ]
-    answers = [run.view("/lime", row=7)["slot:answer"] for run in runs]
-    assert ('"700"' in answers[0], '"2,100"' in answers[1]) == (True, True)
+    assert [run.prediction("/lime", row=7) for run in runs] == [700, 2100]
     assert on_disk(home, b"zanzibar") == []
     assert "zanzibar" not in str(visit(new_app()).view("/lime", dataset="own", row=7))
 
