@@ -24,8 +24,8 @@ export const wasDrag = () => press?.travelled ?? false;
 
 /**
  * `move(x, y)` gets data coordinates, and `end()` follows the last move. `stride` is the least that an arrow
- * key moves along [x, y], or a function of its direction (±1) that gives them. `outdates` dims the results all
- * through the drag. Returns the function that undoes this.
+ * key moves along [x, y], or a function of its direction (±1) that gives them.
+ * Returns the function that undoes this.
  */
 export function onDrag(id, behaviour) {
   behaviours.set(id, behaviour);
@@ -38,7 +38,6 @@ function move(id, x, y) {
     emit("drag", id);
     dragging = id;
     document.body.classList.add("dragging");
-    document.body.classList.toggle("outdated", !!behaviours.get(id)?.outdates);
   }
   behaviours.get(id)?.move(x, y);
 }
@@ -47,7 +46,7 @@ function end() {
   const id = dragging;
   clearTimeout(keyTimer);
   dragging = null;
-  document.body.classList.remove("dragging", "outdated");
+  document.body.classList.remove("dragging");
   behaviours.get(id)?.end();
 }
 

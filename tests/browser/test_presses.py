@@ -6,6 +6,9 @@ import math
 
 import pytest
 
+from whybox.components.lessons.library import lesson_files, open_lesson
+from whybox.components.lessons.place import step_address
+
 PHONE = {"size": (390, 844), "has_touch": True, "is_mobile": True}
 MOONS = '/anchors?dataset=moons&search=greedy&point={"x1":0.5,"x2":0.2}&rule='
 #: Rules whose handles, drawn where their values lie, would be under the point or under each other.
@@ -86,14 +89,75 @@ def test_a_drag_that_ends_on_a_dot_does_not_pick_it(tab):
     assert "row" not in tab.query
 
 
-def test_the_results_dim_while_the_point_is_dragged(tab):
-    def opacity():
-        return tab.page.evaluate("getComputedStyle(results).opacity")
+def wait_for_dimming(tab, dim):
+    """Of the model's answer and of the results."""
+    tab.page.wait_for_function(
+        """dim => [...document.querySelectorAll("#answer, .goes-stale:has(.card), .card.goes-stale")]
+        .map((each) => getComputedStyle(each).opacity).every((seen) => (dim ? seen < 0.5 : seen == 1))""",
+        arg=dim,
+    )
 
-    tab.open("/anchors?dataset=moons&search=greedy").hold("point", 40, 40)
-    tab.page.wait_for_function("getComputedStyle(results).opacity < 0.5")
+
+@pytest.mark.parametrize(
+    "address", ["/anchors?dataset=moons&search=greedy", "/shap?dataset=moons", "/lime?dataset=iris"]
+)
+def test_the_results_dim_while_the_point_is_dragged(tab, address):
+    tab.open(address).hold("point", 40, 40)
+    wait_for_dimming(tab, True)
     tab.release()
-    tab.page.wait_for_function("getComputedStyle(results).opacity == 1")
-    tab.hold("wall-north", 0, -20)
+    wait_for_dimming(tab, False)
+
+
+@pytest.mark.parametrize("path", ["/", "/lime"])
+def test_results_that_follow_the_point_dim_until_they_catch_up(tab, path):
+    assert "Positive" in tab.open(f"{path}?dataset=moons").text("prediction")
+    held = []
+    tab.page.route("**/view", lambda route: held.append(route))
+    tab.hold("point", -120, -220)
+    wait_for_dimming(tab, True)
+    tab.page.unroute("**/view")
+    wait_for_dimming(tab, False)
+    assert "Negative" in tab.text("prediction")
+    tab.release()
+
+
+def test_a_wall_drag_leaves_its_own_numbers_bright(tab):
+    tab.open("/anchors?dataset=moons&search=greedy").hold("wall-north", 0, -20)
     tab.page.wait_for_timeout(200)
-    assert opacity() == "1"
+    assert tab.page.evaluate("getComputedStyle(results).opacity") == "1"
+
+
+def test_the_ring_drags_by_its_line_and_picks_no_row(tab):
+    tab.open("/lime?dataset=moons&row=10")
+    x, y, reach = tab.module("scene", "['x', 'y', 'rx'].map((field) => m.mark('ring')[field])")
+    start, end = tab.on_stage(x - reach, y), tab.on_stage(x - 1.5 * reach, y)
+    tab.hold(start, end[0] - start[0], 0)
+    tab.release()
+    assert tab.module("scene", "m.mark('ring').rx") == pytest.approx(1.5 * reach, rel=0.1)
+    assert tab.query.keys() == {"dataset", "row", "kernel"}
+    assert tab.query["row"] == "10"
+
+
+@pytest.mark.parametrize(
+    ("key", "number", "param"),
+    [("greedy-and-bandit", 4, "rule"), ("lime", 5, "kernel"), ("lime-misleads", 2, "kernel")],
+)
+def test_a_lessons_handles_drag_without_moving_its_point(tab, phone, key, number, param):
+    address = step_address(key, open_lesson(lesson_files()[key]), number)
+    for each in (tab, phone):
+        each.open(address).page.locator("#stage").scroll_into_view_if_needed()
+        before, pointer = each.query, "touch" if each is phone else "mouse"
+        places = centres(each)
+        assert [each.handle_at(*place, pointer) for place in places.values()] == list(places)
+        point = places.pop("point")
+        x, y = min(places.values(), key=lambda place: math.dist(place, point))
+        outwards = [30 * apart / math.dist((x, y), point) for apart in (x - point[0], y - point[1])]
+        with each.changing():
+            if each is phone:
+                each.swipe((x, y), *outwards)
+            else:
+                each.hold((x, y), *outwards)
+                each.release()
+        assert each.query[param] != before.get(param)
+        assert [each.query.get(name) for name in ("row", "point")] == [before.get("row"), before.get("point")]
+        assert each.page.locator("#lesson-task").count() == 1

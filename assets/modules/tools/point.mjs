@@ -1,10 +1,13 @@
 // Drags the point across the stage, and writes its new values to the URL.
 import { clamp } from "../dom.mjs";
-import { emit } from "../events.mjs";
+import { emit, on } from "../events.mjs";
 import { onDrag } from "../handles.mjs";
 import { linkValue } from "../numbers.mjs";
 import { mark, setLive } from "../scene.mjs";
 import { change, entries } from "../url.mjs";
+
+// Results that follow the point may lag this long before they dim.
+const LAG_MS = 300;
 
 /** The nearest value that a column can hold, and its place on the axis. */
 export function snap(axis, position) {
@@ -27,11 +30,31 @@ function strideOn({ discrete, blank, start, least, levels }, at, way) {
 // These outlive a run of the tool, which starts again when a view arrives in mid-drag.
 let moved = {};
 let inHistory = false;
+let isAheadOfUrl = false;
+let lagTimer = null;
+
+function dim(isOutdated) {
+  clearTimeout(lagTimer);
+  lagTimer = null;
+  document.body.classList.toggle("outdated", isOutdated);
+  emit("scene");
+}
+
+on("view", () => isAheadOfUrl || dim(false));
+on("leaving", () => dim(false));
 
 export default function start({ x: across, y: up, pins, follow }) {
   function commit(options) {
     change({ point: { ...entries("point"), ...moved }, ...pins }, { replace: inHistory, ...options });
-    inHistory = true;
+    [inHistory, isAheadOfUrl] = [true, false];
+  }
+
+  /** Ask for the view where the point is now, unless one is on its way. */
+  function catchUp() {
+    if (!follow || !isAheadOfUrl || document.body.dataset.state !== "ready") return;
+    clearTimeout(lagTimer);
+    lagTimer = setTimeout(dim, LAG_MS, true);
+    commit({ quiet: true, gentle: true });
   }
 
   function move(x, y) {
@@ -47,14 +70,18 @@ export default function start({ x: across, y: up, pins, follow }) {
     }
     setLive({ marks: { point: place, "point-label": { alpha: 0 } } });
     emit("point", mark("point"));
-    if (follow && document.body.dataset.state === "ready") commit({ quiet: true, gentle: true });
+    isAheadOfUrl = true;
+    if (follow) lagTimer ??= setTimeout(dim, LAG_MS, true);
+    else dim(true);
+    catchUp();
   }
 
   function end() {
+    lagTimer ??= setTimeout(dim, LAG_MS, true);
     commit({ quiet: follow });
     [moved, inHistory] = [{}, false];
   }
 
   const stride = (way) => [strideOn(across, mark("point").x, way), strideOn(up, mark("point").y, way)];
-  return [onDrag("point", { move, end, stride, outdates: !follow })];
+  return [onDrag("point", { move, end, stride }), on("view", catchUp)];
 }
