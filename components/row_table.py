@@ -20,7 +20,12 @@ MOST_COLUMNS = 40
 
 def row_table() -> Any:
     go_to = dmc.NumberInput(
-        id="row-number", placeholder="Go to row", debounce=True, hideControls=True, allowDecimal=False, w=120
+        id="row-number",
+        placeholder="Go to row",
+        debounce=True,
+        hideControls=True,
+        thousandSeparator=",",
+        w=160,
     )
     return html.Div(
         [
@@ -48,6 +53,7 @@ def register_row_table(app: Dash) -> None:
         Output("row-table-body", "children"),
         Output("row-page", "total"),
         Output("row-page", "value"),
+        Output("row-number", "error"),
         Input("row-table-query", "data"),
         Input("row-page", "value"),
         Input("row-number", "value"),
@@ -60,12 +66,14 @@ def register_row_table(app: Dash) -> None:
         subject = read_subject(Query(opened_on["search"], current_visitor()))
         count = len(subject.scenario.codes)
         marked = subject.row
-        if ctx.triggered_id == "row-number" and isinstance(sought, int):
-            marked = min(max(sought, 0), count - 1)
+        if ctx.triggered_id == "row-number" and sought not in (None, ""):
+            if not (isinstance(sought, int) and 0 <= sought < count):
+                return no_update, no_update, no_update, f"Enter a row from 0 to {count - 1:,}."
+            marked = sought
         if ctx.triggered_id != "row-page" or not page:
             page = marked // PAGE_ROWS + 1
         rows = range(count)[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]
-        return _table(subject, rows, marked), math.ceil(count / PAGE_ROWS), page
+        return _table(subject, rows, marked), math.ceil(count / PAGE_ROWS), page, None
 
 
 def _table(subject: Subject, rows: range, marked: int) -> list[Any]:

@@ -5,6 +5,7 @@ import json
 import math
 
 import pytest
+from driving import Tab
 
 from whybox.components.lessons.library import lesson_files, open_lesson
 from whybox.components.lessons.place import step_address
@@ -31,9 +32,12 @@ def centres(tab):
     }
 
 
-@pytest.fixture
-def phone(new_tab):
-    return new_tab(**PHONE)
+@pytest.fixture(scope="module")
+def phone(browser, app_url):
+    tab = Tab(browser, app_url, **PHONE)
+    yield tab
+    tab.context.close()
+    assert tab.faults == []
 
 
 def test_no_handle_lies_under_another(tab):

@@ -83,8 +83,9 @@ def test_typed_values_add_up_and_keep_the_focus(tab):
 def test_the_table_reaches_the_last_row(tab):
     tab.open("/?dataset=moons")
     tab.page.locator(".picker").click()
-    tab.page.get_by_placeholder("Go to row").fill("4999")
-    tab.page.keyboard.press("Enter")
+    tab.type("Go to row", "5000\n")
+    tab.page.get_by_text("Enter a row from 0 to 4,999.").wait_for()
+    tab.type("Go to row", "4999\n")
     with tab.changing():
         tab.page.get_by_role("button", name="4,999").click()
     assert "Row 4,999 · training" in tab.text("point-choice")
