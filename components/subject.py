@@ -153,7 +153,7 @@ def value_rules(chosen: Scenario, index: int) -> Rules:
         if domain.levels is None:
             return rules | {"why": "the data goes no further"}
         levels = [typed_value(feature, level) for level in domain.levels]
-        return rules | {"levels": levels, "why": "the data has no other value there"}
+        return rules | {"levels": levels, "why": "the data has no others"}
 
     return cast(Rules, chosen.box.memo(("typing", index), find))
 

@@ -26,7 +26,8 @@ export function complain(target, text) {
 
 function placeMessage() {
   if (!refused) return;
-  const { left, top, bottom } = refused.getBoundingClientRect();
+  // Clear of its label too.
+  const { left, top, bottom } = (refused.closest(".number") ?? refused).getBoundingClientRect();
   message.style.left = "0";
   message.style.left = `${clamp(left, 8, innerWidth - message.offsetWidth - 8)}px`;
   // Above, since Tab goes on to what is below or beside.

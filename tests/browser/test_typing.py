@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from driving import PATIENCE_MS
 from playwright.sync_api import expect
 
 import whybox
@@ -42,7 +43,7 @@ def refusal(tab, name):
     message = tab.page.locator("#field-message")
     expect(tab.field(name)).to_have_attribute("aria-invalid", "true")
     field, box = tab.field(name).bounding_box(), message.bounding_box()
-    assert abs(box["y"] - field["y"]) < 90
+    assert abs(box["y"] + box["height"] - field["y"]) < 45
     assert box["x"] <= field["x"] < box["x"] + box["width"]
     text = message.inner_text()
     assert tab.settle().text("problems") == ""
@@ -63,7 +64,7 @@ def test_tab_and_a_chip_on_axioms_keep_what_was_typed(tab, press):
     assert entries(tab, "game_v") == {"A": 1, "B": 2, "C": 3}
     tab.type("v(A)", "7")
     press(tab.page.get_by_role("button", name="Make B like A in v"))
-    expect(tab.field("v(B)")).to_have_value("7")
+    expect(tab.field("v(B)")).to_have_value("7", timeout=PATIENCE_MS)
     assert [entries(tab, "game_v")[team] for team in "ABC"] == [7, 7, 3]
 
 
@@ -109,12 +110,30 @@ def test_a_setting_out_of_range_is_refused_and_not_changed(tab):
 def test_a_typed_bound_survives_remove_and_a_chip(tab, press):
     tab.open(PENGUIN + json.dumps(TWO_BOUNDS)).type("bill depth (mm) at most", "20,5")
     press(tab.page.get_by_role("button", name="Remove the condition on body mass"))
-    expect(tab.page.locator("#rule-text")).not_to_contain_text("body mass")
+    expect(tab.page.locator("#rule-text")).not_to_contain_text("body mass", timeout=PATIENCE_MS)
     assert "17 < bill depth (mm) ≤ 20.5" in tab.settle().text("rule-text")
     tab.type("bill depth (mm) above", "16.0")
     press(tab.page.locator(".chips").get_by_text("Biscoe"))
-    expect(tab.page.locator("#rule-text")).to_contain_text("island is Dream or Torgersen")
+    expect(tab.page.locator("#rule-text")).to_contain_text(
+        "island is Dream or Torgersen", timeout=PATIENCE_MS
+    )
     assert "16 < bill depth (mm) ≤ 20.5" in tab.settle().text("rule-text")
+
+
+def test_keys_reach_their_field_while_the_rule_editor_is_rebuilt(tab):
+    tab.open(PENGUIN + json.dumps(TWO_BOUNDS)).type("bill depth (mm) above", "16\t")
+    for key in ["Tab", "Tab", "2", "0", ".", "5", "Enter"]:
+        tab.settle().page.keyboard.press(key)
+    assert "16 < bill depth (mm) ≤ 20.5" in tab.settle().text("rule-text")
+    expect(tab.field("bill depth (mm) at most")).to_be_focused()
+
+
+def test_a_typed_bound_survives_a_tap_on_remove(new_tab):
+    tab = new_tab(size=(390, 844), has_touch=True, is_mobile=True).open(PENGUIN + json.dumps(TWO_BOUNDS))
+    tab.type("bill depth (mm) at most", "20")
+    tab.page.get_by_role("button", name="Remove the condition on body mass").tap()
+    expect(tab.page.locator("#rule-text")).not_to_contain_text("body mass", timeout=PATIENCE_MS)
+    assert "17 < bill depth (mm) ≤ 20" in tab.settle().text("rule-text")
 
 
 def test_a_bound_is_cleared_or_refused_without_harm_to_the_rule(tab):
