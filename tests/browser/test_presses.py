@@ -125,10 +125,13 @@ def test_results_that_follow_the_point_dim_until_they_catch_up(tab, path):
     tab.release()
 
 
-def test_a_wall_drag_leaves_its_own_numbers_bright(tab):
+def test_a_wall_drag_leaves_its_own_numbers_bright_and_drops_the_verdict(tab):
     tab.open("/anchors?dataset=moons&search=greedy").hold("wall-north", 0, -20)
     tab.page.wait_for_timeout(200)
     assert tab.page.evaluate("getComputedStyle(results).opacity") == "1"
+    assert tab.text("verdict") == "Not tested yet."
+    tab.release()
+    assert "%" in tab.text("verdict")
 
 
 def test_the_ring_drags_by_its_line_and_picks_no_row(tab):

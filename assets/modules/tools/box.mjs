@@ -54,7 +54,7 @@ export default function start(config) {
     const at = (span, end) => (end === null ? (span[0] + span[1]) / 2 : span[end]);
     for (const [id, [across, up]] of Object.entries(handles)) marks[id] = { x: at([x0, x1], across), y: at([y0, y1], up) };
     const { marks: inside, text } = counted(rule, marks.box);
-    setLive({ marks: { ...marks, ...inside }, text });
+    setLive({ marks: { ...marks, ...inside }, text: { ...text, verdict: "Not tested yet." } });
   }
 
   /** A frame brings its rule (see `Board.frame`), from which the rest follows. */
