@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# Not every library has a build for the newest Python, so .python-version is preferred.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
+# pyenv hides a version that is not selected.
+OLDEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
 BIN := .venv/bin
 OLDEST := .venv/oldest
 OLDEST_TESTS := tests/explainers tests/datasets tests/components/test_every_page.py
@@ -21,7 +24,7 @@ test:
 	$(ONE_THREAD) $(BIN)/pytest $(PYTEST_OPTIONS)
 	$(MAKE) test-oldest
 
-# The oldest version of every dependency, and no torch.
+# The oldest version of Python and of every dependency, and no torch.
 test-oldest: $(OLDEST)/.done
 	$(ONE_THREAD) $(OLDEST)/bin/pytest $(PYTEST_OPTIONS) $(OLDEST_TESTS)
 
@@ -53,7 +56,7 @@ $(BIN)/python:
 
 # After .app, because both installs write whybox.egg-info.
 $(OLDEST)/.done: pyproject.toml requirements-dev.txt tests/oldest.py | .venv/.app
-	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST_PYTHON) -m venv --clear $(OLDEST)
 	$(PYTHON) tests/oldest.py > $(OLDEST)/requirements.txt
 	$(OLDEST)/bin/pip install -q --no-compile -r $(OLDEST)/requirements.txt -e .
 	touch $@

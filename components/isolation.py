@@ -1,15 +1,18 @@
 """Keeps the dashboard apart from any other Dash app in the process, as `show` may have beside it.
 
 Dash has one app in mind. The last one made answers `dash.get_app`, `dash.get_relative_path` and
-`dash.register_page`, and the first to be asked for a page takes every `dash.callback`. It has no public way
-to opt out of either.
+`dash.register_page`, and the first to be asked for a page takes every `dash.callback`. All share one version
+of React. It has no public way to opt out of any of these.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from dash import Dash, _callback, _get_app, _get_paths, _pages
+from dash import Dash, _callback, _dash_renderer, _get_app, _get_paths, _pages
+
+#: Mantine 9 needs React 19, which Dash ships but does not load by default.
+REACT = max(_dash_renderer._available_react_versions)
 
 _prefix = ""
 
@@ -37,7 +40,11 @@ class IsolatedDash(Dash):
 
     def _generate_scripts_html(self) -> str:
         """Once only: each call takes the scripts of `dash.clientside_callback`."""
-        self._scripts_html = self._scripts_html or super()._generate_scripts_html()
+        if not self._scripts_html:
+            with _set_aside((_dash_renderer, "_js_dist_dependencies")):
+                _dash_renderer._js_dist_dependencies = []
+                _dash_renderer._set_react_version(REACT)
+                self._scripts_html = super()._generate_scripts_html()
         return self._scripts_html
 
 

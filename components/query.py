@@ -4,12 +4,10 @@ import json
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 from urllib.parse import parse_qsl
 
 from .own.visitor import Visitor
-
-T = TypeVar("T")
 
 #: What a value belongs to: it is dropped from the URL when the dataset, or also the point, changes.
 Scope = Literal["session", "dataset", "point"]
@@ -19,7 +17,7 @@ SCOPES: dict[str, Scope] = {}
 
 
 @dataclass(frozen=True)
-class Param(Generic[T]):
+class Param[T]:
     name: str
     #: Raises ValueError with what the value must be, such as "must be a number from 0 to 1".
     parse: Callable[[str], T]
@@ -43,7 +41,7 @@ class Query:
         """Another URL, for the same visitor."""
         return Query(search, self.visitor)
 
-    def read(self, param: Param[T], default: T, among: Collection[T] | None = None) -> T:
+    def read[T](self, param: Param[T], default: T, among: Collection[T] | None = None) -> T:
         """The URL's value, or `default` where it is absent, malformed or not `among` those allowed here."""
         text = self.values.get(param.name)
         if text is None:

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -12,7 +13,6 @@ from ..datasets.reading.fitted import OWN_MODEL
 from ..datasets.scenario import Scenario
 from ..explainers.arrays import Floats
 from ..explainers.blackbox import BlackBox, Target
-from ..explainers.cached import cached_property
 from ..explainers.dates import date_text
 from ..explainers.domain import Domain
 from ..explainers.errors import InputError

@@ -22,8 +22,6 @@ Encoding = Literal["scaled", "ordinal"]
 MOST_CATEGORIES = 250
 #: So do those past the commonest few, where all of them together have under this share of the rows.
 FEW_CATEGORIES, RARE_SHARE = 20, 0.02
-#: In the `attrs` of a table that was first trained on by release 0.1.0, which kept only the few.
-LEGACY = "few_categories"
 LARGEST = 1e30
 
 
@@ -35,8 +33,7 @@ class Encoder:
         for name, column in table.items():
             feature = Feature.of(str(name), column)
             if feature.is_categorical:
-                kept = own_categories(column, LEGACY in table.attrs)
-                self._columns.append(_Category(column, kept, targets, encoding))
+                self._columns.append(_Category(column, own_categories(column), targets, encoding))
             elif feature.is_date:
                 self._columns.append(_Date(feature, column, targets, encoding))
             else:
@@ -54,10 +51,10 @@ class Encoder:
         return inputs
 
 
-def own_categories(column: "pd.Series[Any]", few: bool = False) -> list[Any]:
+def own_categories(column: "pd.Series[Any]") -> list[Any]:
     """The values that the model can tell apart, the commonest first."""
     counts = column.value_counts()
-    few = few or counts.iloc[FEW_CATEGORIES:].sum() < RARE_SHARE * len(column)
+    few = counts.iloc[FEW_CATEGORIES:].sum() < RARE_SHARE * len(column)
     # A value seen once, such as a name, would only let the model memorise its row.
     return list(counts[counts > 1].index[: FEW_CATEGORIES if few else MOST_CATEGORIES])
 

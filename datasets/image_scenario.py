@@ -1,13 +1,13 @@
 """Images with a classifier to explain: the shipped digits, or a user's own."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..explainers.arrays import Ints
-from ..explainers.cached import cached_property
 from ..explainers.errors import InputError
 from ..explainers.images import ImageBox
 from ..explainers.tables import plain_table

@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ..explainers.arrays import Floats, Ints
 from ..explainers.blackbox import BlackBox
-from ..explainers.cached import cached_property
 from ..explainers.errors import require_choice
 from ..explainers.progress import holding, report
 from .catalog import DATASETS

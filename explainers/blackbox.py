@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from .schema import Schema
 #: A batch holds at most this many values (32 MB as floats), however wide the table.
 BATCH_VALUES = 4_000_000
 BATCH_ROWS = 50_000
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -183,7 +180,7 @@ def holds_images(data: Any) -> bool:
     return bool(getattr(data, "ndim", 0) >= 3)
 
 
-def also_for_images(explain: Callable[P, R]) -> Callable[P, R]:
+def also_for_images[**P, R](explain: Callable[P, R]) -> Callable[P, R]:
     """Hands a call whose box holds images to that function's adapter, which has options of its own."""
 
     @wraps(explain)

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Row, Table
-from .cached import cached_property
 from .dates import to_durations
 from .errors import InputError, quoted, require_columns
 from .features import Feature

@@ -87,7 +87,7 @@ def _uploaded(script: Script, query: Query, recipe_id: str, model: str) -> None:
     upload = next(each for each in query.visitor.uploads if recipe_id in each.recipes())
     recipe = Recipe.of(upload, upload.recipes()[recipe_id])
     plan = script.call(Plan, recipe.target, recipe.features, recipe.task, types=dict(recipe.types))
-    _train(script, upload.name, asdict(recipe.reading), plan, model)
+    _train(script, upload.name, asdict(upload.settled(recipe.reading)), plan, model)
 
 
 def _train(script: Script, file_name: str, reading: dict[str, object], plan: Code, model: str) -> None:

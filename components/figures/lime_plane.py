@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...explainers.arrays import Floats
-from ...explainers.cached import cached_property
 from ...explainers.lime import LimeExplanation, surrogate
 from ...explainers.lime.table import TableNeighbourhood
 from ...explainers.lime.terms import Slope, Term

@@ -1,9 +1,9 @@
 """Where a student is in a lesson: the view that the step shows, and what its formulas come to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import quote, urlencode
 
-from ...explainers.cached import cached_property
 from ...explainers.errors import InputError
 from ..pages.images import subject as image_subject
 from ..query import Query, whole_param

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -17,7 +17,6 @@ from ...datasets.reading.options import ReadOptions
 from ...datasets.reading.own import Plan, Prepared, prepare, trained_scenario
 from ...datasets.reading.table import Reading, parse_table
 from ...datasets.scenario import Scenario
-from ...explainers.cached import cached_property
 from ...explainers.models import Task
 from ...explainers.progress import holding, report
 from ..view import digest
@@ -40,15 +39,11 @@ class Recipe:
 
     @classmethod
     def of(cls, upload: Upload, record: Mapping[str, Any]) -> "Recipe":
-        reading, types = (
-            ReadOptions(**record["reading"], legacy=upload.legacy),
-            tuple(record["types"].items()),
-        )
+        reading, types = ReadOptions(**record["reading"]), tuple(record["types"].items())
         return cls(upload, reading, types, record["target"], tuple(record["features"]), record["task"])
 
     def record(self) -> dict[str, Any]:
         reading = {name: value for name, value in asdict(self.reading).items() if value is not None}
-        del reading["legacy"]
         plan = {"target": self.target, "features": self.features, "task": self.task}
         return {"reading": reading, "types": dict(self.types), **plan}
 
@@ -111,7 +106,7 @@ def read_upload(upload: Upload, options: ReadOptions) -> Sheet:
 def _parsed(upload: Upload, options: ReadOptions) -> Sheet:
     report(None, f"Reading {upload.name}")
     _in_memory.add(upload)
-    return Sheet(parse_table(upload.content(), upload.name, options))
+    return Sheet(parse_table(upload.content(), upload.name, upload.settled(options)))
 
 
 @lru_cache(maxsize=2)

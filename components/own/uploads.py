@@ -13,16 +13,20 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
+import chardet
+
+from ...datasets.reading.options import ReadOptions
+from ...datasets.reading.table import unpacked
 from ...explainers.errors import InputError
 from ..store import home
 
 FORMAT = 1
-#: The rules by which a new upload is read. One that names none is from release 0.1.0.
-READER = 2
+#: All that release 0.1.0 could read. Its recipes name columns as one of these spelt them.
+FIRST_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 KEPT_DAYS = 30
 MOST_UPLOADS = 20
 MOST_RECIPES = 100
@@ -45,11 +49,19 @@ class Upload:
     name: str
     size: int
     sent: float
-    legacy: bool = False
+    #: The encoding to take where the user names none.
+    encoding: str | None = None
 
     @property
     def id(self) -> str:
         return self.folder.name
+
+    def settled(self, options: ReadOptions) -> ReadOptions:
+        return replace(options, encoding=options.encoding or self.encoding)
+
+    def save(self) -> None:
+        record = {"name": self.name, "size": self.size, "sent": self.sent, "encoding": self.encoding}
+        _write(self.folder / "upload.json", record)
 
     def content(self) -> bytes:
         try:
@@ -97,9 +109,9 @@ class Uploads:
         record = _read(self._folder / upload_id / "upload.json") if _ID.fullmatch(upload_id) else None
         if not record or _is_old(record["sent"]):
             return None
-        return Upload(
-            self._folder / upload_id, record["name"], record["size"], record["sent"], "reader" not in record
-        )
+        fields = (record["name"], record["size"], record["sent"], record.get("encoding"))
+        upload = Upload(self._folder / upload_id, *fields)
+        return upload if "encoding" in record else _migrated(upload)
 
     def add(self, name: str, content: IO[bytes], size: int) -> Upload:
         remove_old()
@@ -115,8 +127,7 @@ class Uploads:
                 shutil.copyfileobj(content, file)
                 upload.require_size(file.tell())
             # Written last: until it exists, no worker sees the upload.
-            record = {"name": upload.name, "size": size, "sent": upload.sent, "reader": READER}
-            _write(upload.folder / "upload.json", record)
+            upload.save()
         except BaseException:
             shutil.rmtree(upload.folder)
             raise
@@ -127,6 +138,17 @@ class Uploads:
         if upload:
             shutil.rmtree(upload.folder, ignore_errors=True)
         return upload is not None
+
+
+def _migrated(upload: Upload) -> Upload:
+    """An upload of release 0.1.0. What is damaged is refused when it is read."""
+    with suppress(InputError, OSError):
+        data = unpacked(upload.content())
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=FIRST_ENCODINGS)["encoding"]
+        # Today's reader agrees about Unicode.
+        upload = replace(upload, encoding="cp1252" if "1252" in str(found) else None)
+        upload.save()
+    return upload
 
 
 def remove_old() -> None:

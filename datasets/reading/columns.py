@@ -48,12 +48,12 @@ class Column:
 
 def survey(table: pd.DataFrame, types: Mapping[str, ColumnType] | None = None) -> tuple[Column, ...]:
     """Each column, after the corrections in `types`."""
-    types, legacy = types or {}, Conventions.behind(table).legacy
+    types = types or {}
     columns = retyped(table, types).items()
-    return tuple(_column(str(name), values, types.get(str(name)), legacy) for name, values in columns)
+    return tuple(_column(str(name), values, types.get(str(name))) for name, values in columns)
 
 
-def _column(name: str, values: "pd.Series[Any]", chosen: ColumnType | None, legacy: bool) -> Column:
+def _column(name: str, values: "pd.Series[Any]", chosen: ColumnType | None) -> Column:
     known, distinct = int(values.count()), int(values.nunique())
     kind = chosen or _type(values, known, distinct)
     reason = ""
@@ -61,7 +61,7 @@ def _column(name: str, values: "pd.Series[Any]", chosen: ColumnType | None, lega
         reason = "it is empty"
     elif distinct == 1 and known == len(values):
         reason = "it has the same value in every row"
-    elif kind != "date" and not chosen and _is_id(name, values, known, distinct, legacy):
+    elif kind != "date" and not chosen and _is_id(name, values, known, distinct):
         reason = "it is an id, which names a row and says nothing about it"
     elif kind == "text":
         reason = "it is free text, whose values seldom repeat"
@@ -82,17 +82,17 @@ def _type(values: "pd.Series[Any]", known: int, distinct: int) -> ColumnType:
     return "text" if words > 4 and (known < len(values) / 2 or distinct > MOST_CLASSES) else "category"
 
 
-def _is_id(name: str, values: "pd.Series[Any]", known: int, distinct: int, legacy: bool) -> bool:
+def _is_id(name: str, values: "pd.Series[Any]", known: int, distinct: int) -> bool:
     if dtypes.is_float_dtype(values) and (values.dropna() % 1 != 0).any():
         return False
-    if (ID_NAME.search(name) or (not legacy and NUMBERED_NAME.search(name))) and distinct > max(2, known / 2):
+    if (ID_NAME.search(name) or NUMBERED_NAME.search(name)) and distinct > max(2, known / 2):
         return True
     if distinct < len(values) or distinct < ENOUGH_ROWS:
         return False
     if dtypes.is_numeric_dtype(values):
         first, last = int(values.min()), int(values.max())
-        if first in (0, 1) or legacy:
-            return first in (0, 1) and last - first == distinct - 1
+        if first in (0, 1):
+            return last - first == distinct - 1
         # A running number, perhaps with gaps. Years and ages run too, but are quantities.
         is_year = (first in YEARS and last in YEARS) or "year" in name.lower()
         return first >= 100 and last - first < 1.25 * distinct and not is_year
@@ -112,7 +112,7 @@ def likely_types(table: pd.DataFrame) -> dict[str, ColumnType]:
     file = Conventions.behind(table)
     types: dict[str, ColumnType] = {}
     for name, values in table.items():
-        if file.legacy or dtypes.infer_dtype(values) != "string":
+        if dtypes.infer_dtype(values) != "string":
             continue
         cells = without_blank_figures(values.iloc[:: len(values) // 1000 + 1].astype(TEXT)).dropna()
         if cells.nunique() <= MOST_NUMBERED_CLASSES or cells.str.contains(r"\d").mean() < MOSTLY:
@@ -134,8 +134,6 @@ def retyped(table: pd.DataFrame, types: Mapping[str, ColumnType]) -> pd.DataFram
     """A value that does not fit its column's new type becomes missing; if most do not, that is an error."""
     require_columns(list(table.columns), list(types), "A type is given for")
     table, file = table.copy(deep=False), Conventions.behind(table)
-    if file.legacy:
-        file = Conventions(marks_seen=".")
     for name, kind in types.items():
         require_choice(f"The type of {shown(name)}", kind, COLUMN_TYPES)
         values = table[name]

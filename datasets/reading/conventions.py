@@ -19,13 +19,12 @@ class Conventions:
     decimal: str | None = None
     day_first: bool | None = None
     dates: bool = True
-    legacy: bool = False
     #: The decimal marks of the columns that leave no doubt.
     marks_seen: str = ""
 
     @classmethod
     def of(cls, options: ReadOptions, separator: str | None) -> "Conventions":
-        return cls(separator, options.decimal, options.day_first, options.dates, options.legacy)
+        return cls(separator, options.decimal, options.day_first, options.dates)
 
     def attached(self, table: pd.DataFrame) -> pd.DataFrame:
         """In `attrs`, which follow a table through slicing. Plain values, as pandas saves them as JSON."""

@@ -13,7 +13,6 @@ from .header import Record
 from .options import ReadOptions
 from .wording import shown
 
-LEGACY_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 #: Figures and punctuation become spaces, as do Ctrl-Z and Escape, which among few words would look binary.
 ONLY_LETTERS = bytes.maketrans(bytes(range(26, 65)), b" " * 39)
 #: Before any other separator, two numbers with only spaces between them that are not the thousands of one.
@@ -25,7 +24,7 @@ SNIFFED_CHARACTERS = 20_000
 
 def text_records(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[Iterator[Record], str]:
     """The records, and the separator between their cells."""
-    encoding = options.encoding or _encoding(data, options.legacy)
+    encoding = options.encoding or _encoding(data)
     lines = _lines(data, encoding)
     head = list(islice(lines, SNIFFED_LINES))
     if not options.encoding and not encoding.lower().startswith(("ascii", "utf-8")):
@@ -34,22 +33,21 @@ def text_records(data: bytes, options: ReadOptions, notes: list[str]) -> tuple[I
         notes.append(f"The text is read as {encoding}{example}. If that looks wrong, name the encoding.")
     # Excel reads such a first line as an instruction.
     declared = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
-    separator = options.separator or (declared[1] if declared else _sniff(head, options.legacy))
+    separator = options.separator or (declared[1] if declared else _sniff(head))
     if separator != "," and not options.separator:
         notes.append(f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}.")
     lines = chain(head, lines)
-    if separator == " " and not options.legacy:
+    if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return _records(lines, separator, skip=bool(declared)), separator
 
 
-def _encoding(data: bytes, legacy: bool) -> str:
+def _encoding(data: bytes) -> str:
     """chardet knows prose and weighs only the first 16 kB, so it is shown each word once, and no figures."""
     words = chain.from_iterable(line.translate(ONLY_LETTERS).split() for line in io.BytesIO(data))
     # With NULs in it, a byte is no character, and cannot be taken out alone.
-    text = data if legacy or b"\0" in data else b" ".join(dict.fromkeys(words))
-    among = LEGACY_ENCODINGS if legacy else None
-    found = chardet.detect(text, max_bytes=len(data), include_encodings=among)["encoding"]
+    text = data if b"\0" in data else b" ".join(dict.fromkeys(words))
+    found = chardet.detect(text, max_bytes=len(data))["encoding"]
     if found is None:
         raise InputError("This is not a table: the file is neither text, nor a workbook, nor Parquet.")
     return found
@@ -76,9 +74,9 @@ def _lines(data: bytes, encoding: str) -> Iterator[str]:
         ) from error
 
 
-def _sniff(head: list[str], legacy: bool) -> str:
+def _sniff(head: list[str]) -> str:
     aligned = sum(bool(ALIGNED.match(line[:500])) for line in head)
-    if 2 * aligned > len(head) and " " in head[0] and not legacy:
+    if 2 * aligned > len(head) and " " in head[0]:
         return " "
     sample = ""
     for line in head:

@@ -24,14 +24,13 @@ from .wording import counted, listed, shown
 HEAD = 200
 #: Cells held as Python strings at a time.
 BLOCK_CELLS = 200_000
-SUMS = "totals?|sum|summe|gesamt"
-LEGACY_SUMMARY = re.compile(rf"(grand |sub)?({SUMS})\s*:?", re.IGNORECASE)
 #: These are also names and values, so alone they are data.
 EXTREMES = "min|max|minimum|maximum|count|n|anzahl"
 SUMMARY = re.compile(
-    rf"(grand |sub-?|overall )?({SUMS}|{EXTREMES}|averages?|avg|mean|median|std|sd|std?\.? ?dev|"
-    "standard deviation|variance|overall|gesamtsumme|gesamtergebnis|insgesamt|mittelwert|durchschnitt|somme|"
-    "moyenne|totale|suma|soma|media|média|promedio|totaal|gemiddelde|razem|итого|всего|среднее|合计|总计|合計|平均)"
+    rf"(grand |sub-?|overall )?(totals?|sum|{EXTREMES}|averages?|avg|mean|median|std|sd|std?\.? ?dev|"
+    "standard deviation|variance|overall|summe|gesamt(summe|ergebnis)?|insgesamt|mittelwert|durchschnitt|"
+    "somme|moyenne|totale|"
+    "suma|soma|media|média|promedio|totaal|gemiddelde|razem|итого|всего|среднее|合计|总计|合計|平均)"
     r"(?P<more> \S.*)?[ .:]*",
     re.IGNORECASE,
 )
@@ -60,7 +59,7 @@ def find_grid(records: Iterator[Record], options: ReadOptions, limits: Limits, n
     if not kept:
         raise InputError("The file is empty.")
     names, first = find_head(start, options.header, notes)
-    body = _Body(names, limits, options.legacy)
+    body = _Body(names, limits)
     for line, cells in chain(start[first:], records):
         body.add(line, cells)
     return body.finish(notes)
@@ -69,8 +68,7 @@ def find_grid(records: Iterator[Record], options: ReadOptions, limits: Limits, n
 class _Body:
     """Collects the rows under the header. A doubtful row waits: what follows tells a footnote from data."""
 
-    def __init__(self, names: list[str], limits: Limits, legacy: bool) -> None:
-        self._legacy = legacy
+    def __init__(self, names: list[str], limits: Limits) -> None:
         self._names, self._width, self._limits = names, len(names), limits
         self._blocks: list[list[pa.Array]] = [[] for _ in names]
         self._cells: list[str] = []
@@ -107,7 +105,7 @@ class _Body:
     def _is_doubtful(self, lead: str, cells: list[str]) -> bool:
         if self._width == 1 or not self._lines or lead[:1].isdigit() or lead[:1] == "-":
             return False
-        label = not self._legacy and len(cells) == self._width and SUMMARY.fullmatch(_label(cells))
+        label = len(cells) == self._width and SUMMARY.fullmatch(_label(cells))
         # "Total sales" leaves cells blank, where "Total Recall" is a row like any other.
         if label and (not label["more"] or filled(cells) < self._width):
             return True
@@ -115,14 +113,12 @@ class _Body:
             return False
         if len(cells) < self._width or (self._after_gap and 2 * filled(cells) <= self._width):
             return self._after_gap or filled(cells) == 1
-        return bool(LEGACY_SUMMARY.fullmatch(lead)) or (
-            self._width > 2 and " " in lead and not any(cells[1:])
-        )
+        return self._width > 2 and " " in lead and not any(cells[1:])
 
     def _is_data(self, cells: list[str]) -> bool:
         """Whether a last row only seems a summary: "Average" is a rating where rows above have it too."""
         label = _label(cells)
-        if self._legacy or len(cells) != self._width or not SUMMARY.fullmatch(label):
+        if len(cells) != self._width or not SUMMARY.fullmatch(label):
             return False
         if len(self._waiting) == 1 and not self._after_gap and re.fullmatch(EXTREMES, label, re.IGNORECASE):
             return True

@@ -18,8 +18,6 @@ class ReadOptions:
     day_first: bool | None = None
     #: False keeps dates as the text in the file, as a model fitted on that text wants them.
     dates: bool = True
-    #: Read and learn as release 0.1.0 did, so that an upload of that time keeps its rows and its models.
-    legacy: bool = False
 
     def __post_init__(self) -> None:
         require_choice("decimal", self.decimal, [".", ",", None])

@@ -14,11 +14,10 @@ from ...explainers.errors import InputError, require_choice, require_columns
 from ...explainers.models import Task
 from ...explainers.progress import report
 from ..dataset import Dataset
-from ..encoding import LEGACY, own_categories
+from ..encoding import own_categories
 from ..models import model_title, train
 from ..scenario import Scenario, build_scenario
 from .columns import ColumnType, guess_task, likely_types, retyped, survey
-from .conventions import Conventions
 from .wording import counted, listed, names, shown
 
 #: It needs no tuning, takes any mix of columns, and gives probabilities that vary smoothly enough to explain.
@@ -55,7 +54,7 @@ def prepare(table: pd.DataFrame, plan: Plan, key: str = "own", title: str = "You
     wanted = [name for name in table if plan.features is None or name in (*plan.features, plan.target)]
     likely = likely_types(table[[name for name in wanted if name not in plan.types]])
     typed = corrected(table, {**likely, **plan.types}, notes)
-    features = _features(typed[_chosen(typed, plan, notes)], Conventions.behind(table).legacy, notes)
+    features = _features(typed[_chosen(typed, plan, notes)], notes)
     if dtypes.is_datetime64_any_dtype(typed[plan.target]):
         raise InputError(f"The target {shown(plan.target)} holds dates. Choose numbers or classes.")
     labels = finite(typed[[plan.target]], notes)[plan.target]
@@ -74,7 +73,7 @@ def prepare(table: pd.DataFrame, plan: Plan, key: str = "own", title: str = "You
 def merged_notes(training: pd.DataFrame) -> list[str]:
     notes = []
     for name, values in training.select_dtypes("category").items():
-        rare = values[values.notna() & ~values.isin(own_categories(values, LEGACY in training.attrs))]
+        rare = values[values.notna() & ~values.isin(own_categories(values))]
         if rare.nunique() > 1:
             notes.append(
                 f"The model takes the {rare.nunique():,} rarest values of {shown(name)} as one: "
@@ -150,38 +149,12 @@ def _chosen(table: pd.DataFrame, plan: Plan, notes: list[str]) -> list[str]:
     return chosen
 
 
-def _features(table: pd.DataFrame, legacy: bool, notes: list[str]) -> pd.DataFrame:
-    features: dict[str, pd.Series[Any]] = {}
-    for name, values in finite(table, notes).items():
-        if legacy and dtypes.is_datetime64_any_dtype(values):
-            parts = {f"{name} ({part})": each for part, each in _date_parts(values).items()}
-            if clashes := [part for part in parts if part in table.columns]:
-                raise InputError(
-                    f"The dates in {shown(name)} need the name {names(clashes)}, which is taken."
-                )
-            notes.append(f"The dates in {shown(name)} became {names(list(parts))}.")
-            features |= parts
-        elif dtypes.is_numeric_dtype(values) or dtypes.is_datetime64_any_dtype(values):
-            features[str(name)] = values
-        else:
-            # A categorical is rebuilt from its codes for free each time that the model is asked.
-            features[str(name)] = values.astype("category")
-    table = pd.DataFrame(features, copy=False)
-    table.attrs = {LEGACY: True} if legacy else {}
-    return table
-
-
-def _date_parts(dates: "pd.Series[Any]") -> dict[str, "pd.Series[Any]"]:
-    """The parts that vary, which release 0.1.0 explained in place of the date."""
-    days = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-    weekday = pd.Categorical.from_codes(dates.dt.day_of_week.fillna(-1).astype(int), pd.Index(days))
-    parts = {
-        "year": dates.dt.year,
-        "month": dates.dt.month,
-        "weekday": pd.Series(weekday, dates.index).cat.remove_unused_categories(),
-        "hour": dates.dt.hour,
-    }
-    return {part: values for part, values in parts.items() if values.nunique() > 1} or {"year": parts["year"]}
+def _features(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Text becomes a categorical, which is rebuilt from its codes for free each time the model is asked."""
+    table = finite(table, notes)
+    ordered = (dtypes.is_numeric_dtype, dtypes.is_datetime64_any_dtype)
+    texts = [name for name, values in table.items() if not any(test(values) for test in ordered)]
+    return table.astype(dict.fromkeys(texts, "category"))
 
 
 def _held_out(labels: "pd.Series[Any]", task: Task) -> Bools:

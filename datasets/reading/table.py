@@ -66,8 +66,7 @@ def parse_table(
     suffix = PurePath(name).suffix.lower()
     if suffix in OTHER_FORMATS:
         raise InputError(f"A {suffix} file cannot be read. Save the table as CSV, TSV, Excel or Parquet.")
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data, limits)
+    data = unpacked(data, limits)
     if not data:
         raise InputError("The file is empty.")
     notes: list[str] = []
@@ -91,16 +90,18 @@ def parse_table(
     return Reading(table, tuple(notes))
 
 
-def _gunzip(data: bytes, limits: Limits) -> bytes:
-    unpacked = io.BytesIO()
+def unpacked(data: bytes, limits: Limits = LIMITS) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    plain = io.BytesIO()
     try:
         with gzip.open(io.BytesIO(data)) as file:
             while block := file.read(1 << 24):
-                unpacked.write(block)
-                limits.check_unpacked(unpacked.tell())
+                plain.write(block)
+                limits.check_unpacked(plain.tell())
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"The gzip file is damaged or cut short: {error}.") from error
-    return unpacked.getvalue()
+    return plain.getvalue()
 
 
 def _take_columns(grid: Grid, notes: list[str]) -> dict[str, "pd.Series[str]"]:

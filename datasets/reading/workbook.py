@@ -28,7 +28,7 @@ def sheet_records(data: bytes, options: ReadOptions, limits: Limits, notes: list
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         chosen = book.get_sheet_by_name(_choose(book, options.sheet, notes), load_merged_cells=True)
         limits.check_shape(chosen.height - 1, chosen.width)
-        merged = [] if options.legacy else sorted(chosen.merged_cell_ranges, reverse=True)
+        merged = sorted(chosen.merged_cell_ranges, reverse=True)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"The workbook is damaged, locked or not a workbook: {error}.") from error
     if merged:

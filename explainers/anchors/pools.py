@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 from ..blackbox import BlackBox
-from ..cached import cached_property
 from ..errors import InputError
 from ..schema import Schema
 from .around import Gaussian

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from scipy.special import softmax
@@ -9,7 +10,6 @@ from scipy.special import softmax
 from ..adapters import described
 from ..arrays import Floats, Table
 from ..blackbox import BlackBox
-from ..cached import cached_property
 from ..errors import InputError, require_number
 from ..estimator import Estimator
 from ..models import ClassNames, Model, Task

@@ -1,11 +1,11 @@
 """What shows where a part of an image is taken away. Never the image itself, which would hide nothing."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools
-from ..cached import cached_property
 from ..errors import InputError
 from .box import ImageBox
 from .layout import Pixels, as_pixels

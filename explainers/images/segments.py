@@ -1,6 +1,7 @@
 """The features of an image: single pixels, or patches of similar ones (superpixels)."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, Ints
-from ..cached import cached_property
 from ..errors import InputError, require_number
 from .box import ImageBox
 from .layout import Pixels, as_pixels

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..cached import cached_property
 from ..formatting import format_number
 from ..result import INTERNAL, Explanation
 from . import trust

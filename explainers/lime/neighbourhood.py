@@ -1,11 +1,11 @@
 """All that the surrogate's fit may know: the one input that tables and images have in common."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..cached import cached_property
 from .settings import KernelWidth
 
 

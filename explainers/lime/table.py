@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..blackbox import BlackBox, Target
-from ..cached import cached_property
 from ..errors import InputError
 from ..progress import report
 from .column import Column

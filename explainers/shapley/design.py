@@ -9,12 +9,11 @@ with mass_k = 2d / (k (d − k)), halved for k = d/2: in proportion to the strat
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..cached import cached_property
 
 #: In a stratum with more pairs than this a repeat is too unlikely to be worth preventing.
 COUNTLESS = 10**9

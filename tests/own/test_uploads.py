@@ -1,5 +1,6 @@
 """Who can reach an upload, what the server keeps of it, and what it refuses."""
 
+import gzip
 import http.client
 import io
 import json
@@ -123,20 +124,21 @@ def test_an_upload_that_is_cut_short_is_refused(ann, loans, home):
         assert "cut short" in ann.view(path, **link)["slot:problems"]
 
 
-def test_an_upload_of_the_first_release_keeps_its_table_and_features(home):
-    rows = [f"{1001 + n},{n % 30}x,2024-{n % 12 + 1:02}-01,{n % 2}" for n in range(90)]
-    content = "\n".join(["Employee No,город,day,y", *rows, "Average,,,1"]).encode("cp1251")
+@pytest.mark.parametrize(("name", "pack"), [("a.csv", bytes), ("a.csv.gz", gzip.compress)])
+def test_an_upload_of_the_first_release_keeps_the_names_that_its_recipes_use(home, name, pack):
+    rows = [f"{n % 30}x,2024-{n % 12 + 1:02}-01,{n % 2}" for n in range(90)]
+    content = pack("\n".join(["город,day,y", *rows]).encode("cp1251"))
     store = uploads.Uploads("abc")
-    new = store.add("a.csv", io.BytesIO(content), len(content))
+    new = store.add(name, io.BytesIO(content), len(content))
     record = {"reading": {}, "types": {}, "target": "y", "task": "classification"}
-    dataset = Recipe.of(new, {**record, "features": ["город", "day"]}).scenario("tree").dataset
-    assert dataset.table.shape == (90, 2)
-    stored = {"format": 1, "name": "a.csv", "size": len(content), "sent": time.time()}
+    assert len(Recipe.of(new, {**record, "features": ["город", "day"]}).scenario("tree").dataset.table) == 90
+    stored = {"format": 1, "name": name, "size": len(content), "sent": time.time()}
     (new.folder / "upload.json").write_text(json.dumps(stored))
-    old = Recipe.of(store.get(new.id), {**record, "features": ["ãîðîä", "day"]})
-    table = old.scenario("tree").dataset.table
-    assert (len(table), list(table)) == (91, ["ãîðîä", "day (month)", "day (weekday)"])
-    assert old.record()["reading"] == {"dates": True}
+    for _ in ("migrating", "migrated"):
+        old = Recipe.of(store.get(new.id), {**record, "features": ["ãîðîä", "day"]})
+        assert old.scenario("tree").dataset.table.shape == (90, 2)
+        assert old.record()["reading"] == {"dates": True}
+        assert json.loads((new.folder / "upload.json").read_text()) == {**stored, "encoding": "cp1252"}
 
 
 def test_under_a_prefix_the_cookie_goes_to_no_other_app(new_app, loans, monkeypatch):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from ....explainers.anchors import Distribution, Pool, Rule
 from ....explainers.anchors.row_sets import RowSets
 from ....explainers.anchors.steps import Count
 from ....explainers.arrays import Bools, Floats
-from ....explainers.cached import cached_property
 from ...figures.anchor_box import box_marks, box_shape, handle_marks, handles_of
 from ...figures.anchor_words import conclusion, percent, rule_sentence, tally
 from ...marks import Dots, Mark

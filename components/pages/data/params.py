@@ -1,12 +1,10 @@
 """What the URL says about an upload: how to read it, and what to learn from it."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from ....datasets.reading.options import ReadOptions
 from ...query import Param, Query, mapping_param, text_param, whole_param
-
-T = TypeVar("T", bound=str)
 
 UPLOAD = text_param("upload")
 #: By option of `READING_CHOICES`, and "sheet".
@@ -58,7 +56,9 @@ READING_CHOICES = {
 }
 
 
-def entry(query: Query, param: Param[dict[str, Any]], key: str, default: T, among: Collection[T]) -> T:
+def entry[T: str](
+    query: Query, param: Param[dict[str, Any]], key: str, default: T, among: Collection[T]
+) -> T:
     """One entry of a mapping param, or `default` where it is absent or not allowed."""
     value = query.read(param, {}).get(key)
     if value is None:
@@ -80,13 +80,13 @@ def reading_choices(query: Query) -> dict[str, str]:
     return {**chosen, "sheet": str(query.read(READING, {}).get("sheet") or "")}
 
 
-def read_options(choices: Mapping[str, str], legacy: bool) -> ReadOptions:
+def read_options(choices: Mapping[str, str]) -> ReadOptions:
     given: dict[str, Any] = {
         option: YES_OR_NO.get(value, value)
         for option, value in choices.items()
         if option in READING_CHOICES and value != AUTO
     }
-    return ReadOptions(**given, sheet=choices["sheet"] or None, legacy=legacy)
+    return ReadOptions(**given, sheet=choices["sheet"] or None)
 
 
 def choice_for(value: object) -> object:

@@ -24,8 +24,6 @@ from .outcome import class_bars, remarks, trained_card
 from .params import CHOICES, PLAN, TASKS, TRAIN, UPLOAD, read_options, reading_choices
 from .preview import draw_preview
 
-LEGACY = "It is read as on the day it was sent, to keep its links true. Send it again to read it afresh."
-
 
 def draw_table(view: View) -> None:
     upload = _chosen_upload(view.query)
@@ -44,7 +42,7 @@ def draw_table(view: View) -> None:
     view.flush()
     choices = reading_choices(view.query)
     try:
-        draft = read_draft(view.query, upload, read_options(choices, upload.legacy))
+        draft = read_draft(view.query, upload, read_options(choices))
     except InputError as error:
         if isinstance(error, AmbiguityError):
             view.slot("stage-cover", question(view.query, error))
@@ -59,8 +57,7 @@ def draw_table(view: View) -> None:
     left_out = f", of which {unused:,} {'is' if unused == 1 else 'are'} left out" if unused else ""
     size = f" has {counted(rows, 'row')} and {counted(columns, 'column')}{left_out}."
     view.text("hint", [(upload.name, "strong"), size])
-    said = [*draft.sheet.notes, *[LEGACY] * upload.legacy]
-    notes = remarks(said) if said else note("Just as it was written.")
+    notes = remarks(draft.sheet.notes) if draft.sheet.notes else note("Just as it was written.")
     view.slot("source-more", reading_card(choices, notes))
     draw_preview(view, draft)
     _draw_training(view, draft)

@@ -107,8 +107,9 @@ def draw(view: View, subject: ImageSubject) -> None:
     view.text("image-caveats", result.caveats[:1])
     bench.show_scale(view, np.abs(weights).max(), "patch")
     view.story(_story(subject, result))
+    largest = result.weights.abs().max()
     notes = [
-        f"weight {format_number(float(weight), 3, scale=result.weights.abs().max(), signed=True)} ± {_margin(error)}"
+        f"weight {format_number(float(weight), 3, scale=largest, signed=True)} ± {_margin(error)}"
         for weight, error in zip(weights, result.stderr, strict=True)
     ]
     bench.offer_patches(view, subject, notes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from ....datasets.image_scenario import ImageScenario
 from ....datasets.mnist import MNIST_MODELS, mnist, scaled
 from ....datasets.mnist_drawing import SIDE, Stroke, draw_digit, parse_strokes
 from ....explainers.arrays import Floats
-from ....explainers.cached import cached_property
 from ....explainers.images import ImageBox, Segments
 from ....explainers.images.fills import Fills
 from ....explainers.images.layout import Pixels

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TypeVar
+from functools import cached_property, lru_cache
 
 from ....explainers.anchors import Anchor
 from ....explainers.anchors.problem import Problem
-from ....explainers.cached import cached_property
 from ....explainers.errors import InputError, WhyboxError
 from ....explainers.flip import Flip, nearest_flip
 from ....explainers.lime import LimeExplanation
@@ -22,8 +20,6 @@ from ..lime.runs import explain
 FLIP_BUDGET = 1_000_000
 #: The search tries 40 rows for each feature, so its memory grows with the square of their number.
 MOST_FLIP_FEATURES = 1000
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +63,7 @@ class Results:
         self.lime = self._attempt("lime", lambda: trio.lime)
         self.shapley = self._attempt("shap", lambda: trio.shapley)
 
-    def _attempt(self, method: str, run: Callable[[], T]) -> T | None:
+    def _attempt[T](self, method: str, run: Callable[[], T]) -> T | None:
         try:
             return run()
         except WhyboxError as error:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,6 @@ from ... import controls
 from ...query import whole_param
 from ...view import View
 from ...widgets import term
-
-T = TypeVar("T")
 
 COUNTS = (10, 30, 100, 200)
 COUNT = whole_param("explained", 2, COUNTS[-1])
@@ -50,7 +48,7 @@ def count_control(count: int) -> Any:
     )
 
 
-def work_through(
+def work_through[T](
     view: View, rows: Ints, explain: Callable[[int], T], show: Callable[[Sequence[T]], None]
 ) -> None:
     """Explain each row, showing the results so far now and then, and at the end."""
