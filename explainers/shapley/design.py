@@ -8,7 +8,7 @@ with mass_k = 2d / (k (d − k)), halved for k = d/2: in proportion to the strat
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -84,6 +84,9 @@ class Pairs:
         """The index that takes these rows' players, in seat order, from an array by row and player."""
         return self.rows[:, None], self.seats
 
+    def of_rows(self, chosen: Ints) -> "Pairs":
+        return Pairs(*(getattr(self, each.name)[chosen] for each in fields(self)))
+
     @cached_property
     def share(self) -> Floats:
         """k/d, shape (rows, n, 1)."""
@@ -93,7 +96,7 @@ class Pairs:
 
     def misfit(self, values: Floats) -> Floats:
         """What an additive game with these efficient values, shape (rows, d, K), leaves unexplained."""
-        return self.odd + self.gain / 2 - self.halves @ values
+        return np.asarray(self.odd + self.gain / 2 - self.halves @ values)
 
     def shapley(self, misfit: Floats) -> Floats:
         """The sample's estimate of the formula above for a game with no gain, shape (rows, d, K)."""

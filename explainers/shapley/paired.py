@@ -58,7 +58,8 @@ def paired_shapley(
     if not enumerated.all():
         sampler = _Sampler(game, np.flatnonzero(~enumerated), empty, rng, spent, total)
         tally = sampler.run(known, checkpoints, trace)
-    return Estimate(tally.values, tally.stderr, base, bool(enumerated.all()), tuple(trace), tally.row_spread)
+    exact = bool(enumerated.all())
+    return Estimate(tally.values, tally.stderr, base, exact, tuple(trace), tally.row_spread(count))
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from .design import Pairs
 #: A feature's effect is smoothed as a broken line with this many pieces, cut at quantiles.
 RAMPS = 6
 TRAITS = RAMPS + 2
+#: A row with this many times the mean noise has an outsize part in the error.
+NOISY = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,10 @@ class Guess:
     values: Floats
     #: How large each player's effect in each row may be, on any scale. Shape (rows, M).
     reach: Floats
+    #: The same from the other rows alone.
+    pooled_reach: Floats
+    #: The rows that carry most of the error where outputs are heavy-tailed. Shape (rows,).
+    noisy: Bools
 
 
 def traits_of(gaps: Floats, differs: Bools) -> Floats:
@@ -62,7 +68,8 @@ def pooled_guess(played: Callable[[], Iterable[Pairs]], traits: Floats, outputs:
         size = np.sqrt((values**2).sum(axis=2).mean(axis=0))
     # A row with many pairs knows its own important players better than the others do.
     blend = values + trust[..., None] * (own - values)
-    return Guess(values, np.sqrt((blend**2).sum(axis=2)) + size)
+    reach, pooled_reach = (np.linalg.norm(each, axis=2) + size for each in (blend, values))
+    return Guess(values, reach, pooled_reach, noise > NOISY * noise.mean())
 
 
 def proportions(reach: Floats) -> Floats:

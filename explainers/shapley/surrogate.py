@@ -4,10 +4,11 @@
 
 The surrogate is KernelSHAP's weighted regression, shrunk towards the pooled guess, with a few three-way
 terms. Its Shapley values are known. The second part is estimated from leave-one-out residuals, which undoes
-the shrinkage's bias and gives the variance.
+the shrinkage's bias and gives the variance. What the pairs leave unsettled in the surrogate adds to that.
 """
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
@@ -31,12 +32,42 @@ TRIPLE_SCALE, CUBIC_SCALE, RIDGE = 0.3, 0.4, 0.2
 FLOOR = 1e-10
 #: A fit that leaves less than this share of the squares unexplained is exact.
 NO_NOISE = 1e-9
+#: A pair whose leverage is within this of 1 is fitted whatever its value.
+LEAST_SLACK = 1e-4
+#: Terms chosen by a noisy row's own pairs must cut its variance to this share. Chance alone does less.
+CLEAR_GAIN = 0.5
 
 
-def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
-    """Each row's Shapley values, and `Pairs.spread` at powers 2 and 4. All have shape (rows, d, K)."""
+@dataclass(frozen=True, eq=False)
+class _Regression:
+    """Each row's fit of n pairs by T terms."""
+
+    #: Shape (rows, T, K).
+    coefficients: Floats
+    #: Plain and leave-one-out, shape (rows, n, K).
+    residuals: Floats
+    left_out: Floats
+    #: As `left_out`, but also for a pair that alone settles a coefficient, and so is always fitted.
+    surprises: Floats
+    #: How the coefficients move with each pair's value, shape (rows, T, n), and the projection on to the
+    #: directions that no pair settles, shape (rows, T, T). None where few pairs leave that to the ridge.
+    sensitivity: tuple[Floats, Floats] | None = None
+
+
+def fit_rows(pairs: Pairs, guess: Guess) -> Floats:
+    """Each row's Shapley values, and `Pairs.spread` at powers 2 and 4. Shape (3, rows, d, K)."""
+    fits = _fit(pairs, guess.values, guess.reach)
+    # Terms chosen by a row's own pairs fit its few huge ones too well, which biases φ and hides the error.
+    if len(noisy := np.flatnonzero(guess.noisy[pairs.rows])):
+        unbiased = _fit(pairs.of_rows(noisy), guess.values, guess.pooled_reach)
+        unclear = fits[1, noisy].sum(axis=(1, 2)) > CLEAR_GAIN * unbiased[1].sum(axis=(1, 2))
+        fits[:, noisy[unclear]] = unbiased[:, unclear]
+    return fits
+
+
+def _fit(pairs: Pairs, guessed: Floats, reach: Floats) -> Floats:
     _, drawn, players = pairs.halves.shape
-    guessed, reach = guess.values[pairs.places], guess.reach[pairs.places]
+    guessed, reach = guessed[pairs.places], reach[pairs.places]
     shares = proportions(reach)
     start = efficient(guessed, pairs.gain, shares)
     # A term's own Shapley values are taken out of it, so only the additive coefficients move φ. Taking the
@@ -51,11 +82,29 @@ def fit_rows(pairs: Pairs, guess: Guess) -> tuple[Floats, Floats, Floats]:
     terms = np.concatenate([additive, cubics, triples], axis=1)
     root = np.sqrt(pairs.weights)
     terms *= root.swapaxes(1, 2)
-    coefficients, residuals, left_out = _ridge(terms, pairs.misfit(start) * root, RIDGE / drawn, players)
-    fitted = efficient(start + coefficients[:, :players] * np.sqrt(shares), pairs.gain, shares)
+    fit = _ridge(terms, pairs.misfit(start) * root, RIDGE / drawn, players)
+    fitted = efficient(start + fit.coefficients[:, :players] * np.sqrt(shares), pairs.gain, shares)
     # Where most of a size's pairs were drawn, little is left to predict and the plain residuals hold.
-    misfit = (pairs.undrawn * left_out + (1 - pairs.undrawn) * residuals) / root
-    return fitted + pairs.shapley(misfit), pairs.spread(left_out / root, 2), pairs.spread(left_out / root, 4)
+    misfit = (pairs.undrawn * fit.left_out + (1 - pairs.undrawn) * fit.residuals) / root
+    return np.array([fitted + pairs.shapley(misfit), *_spreads(pairs, fit, shares)])
+
+
+def _spreads(pairs: Pairs, fit: _Regression, shares: Floats) -> tuple[Floats, Floats]:
+    """The residuals' spreads at powers 2 and 4, raised where the surrogate itself is the less sure part."""
+    surprises = fit.surprises / np.sqrt(pairs.weights)
+    variance, fourths = pairs.spread(surprises, 2), pairs.spread(surprises, 4)
+    if fit.sensitivity is None:
+        return variance, fourths
+    players = shares.shape[1]
+    to_values = (np.eye(players) - shares) * np.sqrt(shares).swapaxes(1, 2)
+    by_pair, unsettled = (to_values @ each[:, :players] for each in fit.sensitivity)
+    jackknife = np.einsum("rdn,rdn->rn", by_pair, by_pair)[:, None] @ (pairs.undrawn * fit.surprises**2)
+    total = variance.sum(axis=1, keepdims=True)
+    factor = np.maximum(jackknife / np.where(total > 0, total, np.inf), 1)
+    # Two sets of terms may both fit every pair, and give different φ.
+    exposure = (unsettled**2).sum(axis=2, keepdims=True)
+    unknown = exposure * (exposure > FLOOR) * (fit.coefficients**2).mean(axis=1, keepdims=True)
+    return variance * factor + unknown, fourths * factor**2 + unknown**2
 
 
 def _cubics(signs: Floats, guessed: Floats) -> Floats:
@@ -90,16 +139,14 @@ def _triples_among(leaders: int) -> Ints:
     return np.array(list(combinations(range(leaders), 3)), dtype=np.intp).reshape(-1, 3)
 
 
-def _ridge(terms: Floats, targets: Floats, ridge: float, additive: int) -> tuple[Floats, Floats, Floats]:
-    """Coefficients, residuals and leave-one-out residuals.
-
-    `terms` has shape (rows, terms, n), the `additive` ones first.
-    """
+def _ridge(terms: Floats, targets: Floats, ridge: float, additive: int) -> _Regression:
+    """`terms` has shape (rows, T, n), the `additive` ones first."""
     _, width, drawn = terms.shape
     if drawn < width + SPARE_PAIRS:
         inverse = np.linalg.inv(terms.swapaxes(1, 2) @ terms + ridge * np.eye(drawn))
         dual = inverse @ targets
-        return terms @ dual, ridge * dual, dual / np.diagonal(inverse, axis1=1, axis2=2)[..., None]
+        left_out = dual / np.diagonal(inverse, axis1=1, axis2=2)[..., None]
+        return _Regression(terms @ dual, ridge * dual, left_out, left_out)
     gram, moments = terms @ terms.swapaxes(1, 2), terms @ targets
     # With pairs to spare the noise can be measured. A game that the terms describe exactly is not shrunk.
     noise = _unexplained(terms, targets, gram, moments) * drawn / (drawn - width)
@@ -115,8 +162,14 @@ def _ridge(terms: Floats, targets: Floats, ridge: float, additive: int) -> tuple
     # One step of refinement undoes the floor.
     coefficients += inverse @ (moments - gram @ coefficients)
     residuals = targets - terms.swapaxes(1, 2) @ coefficients
-    leverage = np.einsum("rtn,rtn->rn", inverse @ terms, terms)[..., None]
-    return coefficients, residuals, residuals / np.maximum(1 - leverage, 1e-4)
+    pull = inverse @ terms
+    slack = 1 - np.einsum("rtn,rtn->rn", pull, terms)[..., None]
+    left_out = residuals / np.maximum(slack, LEAST_SLACK)
+    # Without a pair that alone settles a direction, the fit would lose its coefficient in that direction.
+    rows, alone = np.nonzero(slack[..., 0] < LEAST_SLACK)
+    lost, surprises = pull[rows, :, alone], left_out.copy()
+    surprises[rows, alone] += (lost[..., None] * coefficients[rows]).sum(axis=1) / (lost**2).sum(1)[:, None]
+    return _Regression(coefficients, residuals, left_out, surprises, (pull, FLOOR * inverse))
 
 
 def _unexplained(terms: Floats, targets: Floats, gram: Floats, moments: Floats) -> Floats:

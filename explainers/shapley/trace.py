@@ -53,7 +53,7 @@ class Estimate:
     base: Floats
     exact: bool
     trace: tuple[Enumerated | Checkpoint, ...]
-    #: The standard deviation of the rows' own Shapley values, shape (M, K). None where it is not known.
+    #: `Tally.row_spread`, shape (M, K). None where it is not known.
     row_spread: Floats | None = None
 
 

@@ -66,6 +66,29 @@ def test_intervals_cover_the_truth(model, rows, per_row, estimator):
     assert 0.90 <= np.mean(np.abs(errors) <= 1.96 * stderr) <= 0.99
 
 
+@pytest.mark.parametrize(
+    "model", [lambda rows: np.exp(0.8 * rows.sum(axis=1)), lambda rows: np.abs(rows + 1).prod(axis=1)]
+)
+def test_default_intervals_cover_a_heavy_tailed_regression(model):
+    data = np.random.default_rng(0).normal(size=(304, WIDTH))
+    box, covered = BlackBox(model, data[4:]), []
+    for point in data[:4]:
+        truth = shapley_values(box, point, budget=10**7).values
+        for result in (shapley_values(box, point, seed=seed) for seed in range(6)):
+            covered += list((result.values - truth).abs() <= 1.96 * result.stderr)
+    assert 0.92 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize(("rows", "width", "budget"), [(100, 12, 20_000), (1000, 20, 100_000)])
+def test_on_parity_the_interval_of_an_unused_feature_holds_zero(rows, width, budget):
+    data = np.random.default_rng(0).normal(size=(rows, width))
+    box = BlackBox(lambda rows: (rows[:, :4] > 0).sum(axis=1) % 2 * 1.0, data, task="regression")
+    for seed in range(12):
+        result = shapley_values(box, 1.01 * data[seed % 8], budget=budget, seed=seed)
+        assert (result.values.abs() <= 3 * result.stderr + 1e-9).iloc[4:].all()
+        assert "e-" not in repr(result)
+
+
 @pytest.mark.parametrize("model", [smooth, treelike])
 @pytest.mark.parametrize("per_row", [5, 25, 101])
 def test_shrinking_leaves_no_bias(model, per_row):
@@ -180,8 +203,9 @@ def test_memory_does_not_grow_with_the_budget(monkeypatch, estimator, width, bud
     assert peak(width + 2, 4 * budget) < 1.4 * peak(width, budget)
 
 
-def test_the_error_of_a_sampled_background_is_reported():
-    data = np.random.default_rng(3).normal(size=(400, 2))
+@pytest.mark.parametrize("law", ["normal", "lognormal"])
+def test_the_error_of_a_sampled_background_is_reported(law):
+    data = getattr(np.random.default_rng(3), law)(size=(400, 2))
     box, covered = BlackBox(lambda rows: rows @ [1, 3], data), []
     for seed in range(100):
         result = shapley_values(box, [1, 1], Background.sample(box, 100, seed))
