@@ -151,9 +151,9 @@ def value_rules(chosen: Scenario, index: int) -> Rules:
         low, high = (typed_value(feature, end) for end in (domain.low, domain.high))
         rules: Rules = {"min": low, "max": high, "whole": whole, "date": feature.is_date}
         if domain.levels is None:
-            return rules | {"why": "the data goes no further"}
+            return {**rules, "why": "the data goes no further"}
         levels = [typed_value(feature, level) for level in domain.levels]
-        return rules | {"levels": levels, "why": "the data has no others"}
+        return {**rules, "levels": levels, "why": "the data has no others"}
 
     return cast(Rules, chosen.box.memo(("typing", index), find))
 

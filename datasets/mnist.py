@@ -23,4 +23,4 @@ def mnist(model: str = "dense") -> ImageScenario:
 
 def scaled(ink: Pixels) -> Pixels:
     """From 0…255 to what the networks take."""
-    return (ink / np.float32(127.5) - 1).astype(np.float32)
+    return np.asarray(ink / np.float32(127.5) - 1, np.float32)

@@ -117,7 +117,7 @@ def _room_for(names: Sequence[str]) -> int:
 def _spread_out(heights: Floats, lines: Ints) -> Floats:
     """Heights from 0 to 1, moved in their order until each label has room for its `lines`."""
     order = np.argsort(heights)
-    sizes = lines[order] / max(lines.sum(), FEWEST_LINES)
+    sizes = lines[order] / max(int(lines.sum()), FEWEST_LINES)
     lowest = sizes.cumsum() - sizes / 2
     moved = np.empty(len(heights))
     moved[order] = lowest + np.clip(np.maximum.accumulate(heights[order] - lowest), 0, 1 - sizes.sum())

@@ -59,7 +59,9 @@ class ImageLime(ImageExplanation, LimeFindings):
         return "\n".join(
             [
                 *self._headlines(),
-                *strongest_lines(self.segments.names, self.weights.to_numpy(), Z95 * self.stderr.to_numpy()),
+                *strongest_lines(
+                    self.segments.names, np.asarray(self.weights), Z95 * np.asarray(self.stderr)
+                ),
             ]
         )
 

@@ -91,7 +91,7 @@ class ImageShapley(ImageExplanation):
     @property
     def heatmap(self) -> Floats:
         """Shape (H, W). A patch's value is shared among its pixels, so the map sums as `values` does."""
-        return self.segments.spread(self.values.to_numpy() / self.segments.sizes)
+        return self.segments.spread(np.asarray(self.values) / self.segments.sizes)
 
     @property
     def checkpoints(self) -> list[Checkpoint]:
@@ -106,7 +106,7 @@ class ImageShapley(ImageExplanation):
                 f"Shapley values of {self.target}{less}: {base} → {full}",
                 f"Compared with {self.background}; {'exact' if self.exact else 'estimated'}, "
                 f"{self.model_rows:,} model rows",
-                *strongest_lines(self.segments.names, self.values.to_numpy(), self.stderr.to_numpy()),
+                *strongest_lines(self.segments.names, np.asarray(self.values), np.asarray(self.stderr)),
             ]
         )
 

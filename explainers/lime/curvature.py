@@ -64,7 +64,7 @@ class Curvature:
         covariance = self._summed(chance * centred) * wave_mean / factors
         slopes = covariance / np.where(variance > 1e-20, variance, np.inf)
         at_point = wave_mean - slopes @ mean[:, None]
-        return _parts(self.waves - at_point) - _parts(slopes) @ self.offsets.T
+        return np.asarray(_parts(self.waves - at_point) - _parts(slopes) @ self.offsets.T)
 
     def _summed(self, weights: Floats) -> NDArray[np.complex128]:
         """Each wave's factors, weighted and summed over each feature's grid: (waves, features)."""

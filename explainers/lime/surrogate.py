@@ -53,7 +53,7 @@ class Surrogate:
     path: tuple[Line, ...]
 
     def predict(self, design: Floats) -> Floats:
-        return self.intercept + design @ self.weights
+        return np.asarray(self.intercept + design @ self.weights)
 
 
 def fit_surrogate(near: Neighbourhood, settings: FitSettings, *, path: bool = False) -> Surrogate:

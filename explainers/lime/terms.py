@@ -83,10 +83,10 @@ class Match:
     def draw(self, uniform: Floats) -> Floats:
         ordered, rows = self.column.ordered, len(self.column.ordered)
         if np.isnan(self.centre):
-            start, stop = np.searchsorted(ordered, np.nan), rows
+            start, stop = int(np.searchsorted(ordered, np.nan)), rows
         else:
-            start, stop = np.searchsorted(ordered, [self.low, self.high], side="right")
-        alike = int(stop - start)
+            start, stop = np.searchsorted(ordered, [self.low, self.high], side="right").tolist()
+        alike = stop - start
         share = 1.0 if alike == rows else min(max(alike / rows, MIN_SHARE), 1 - MIN_SHARE)
         # The matching rows come first, then the rest in a circle: quartiles stay on Sobol's strata.
         as_in_data = share == alike / rows

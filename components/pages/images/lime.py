@@ -96,7 +96,7 @@ def draw(view: View, subject: ImageSubject) -> None:
     if not bench.draw_bench(view, subject):
         return
     result = explain(subject, plan, target)
-    weights = result.weights.to_numpy()
+    weights = np.asarray(result.weights)
     show_tiles(view, RESULT, *_overlay(subject, result, weights))
     for element_id, shown in zip((UPPER, LOWER), _by_weight(subject, result), strict=True):
         show_tiles(view, element_id, *shown)
@@ -153,7 +153,7 @@ def _by_weight(subject: ImageSubject, result: ImageLime) -> list[tuple[list[Tile
 
 
 def _summary(result: ImageLime) -> list[Any]:
-    weights = result.weights.to_numpy()
+    weights = np.asarray(result.weights)
     if not weights.any():
         return [f"No patch changes {result.target} when it is switched off."]
     top = int(np.abs(weights).argmax())

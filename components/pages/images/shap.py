@@ -139,7 +139,7 @@ def draw(view: View, subject: ImageSubject) -> None:
 def values_at(result: ImageShapley, step: int | None) -> Floats:
     """The estimate at a checkpoint, or in the end. An exact result has no checkpoints."""
     if step is None or step >= len(result.checkpoints):
-        return result.values.to_numpy()
+        return np.asarray(result.values)
     return result.checkpoints[step].values[:, 0]
 
 

@@ -79,7 +79,7 @@ def _lime(view: View, lime: LimeExplanation, pinned: LimeExplanation | None) -> 
         # A category's weight is that of being as at the point, so two points' may be of different things.
         alike = pinned.terms.to_numpy() == lime.terms.to_numpy()
         others = np.where(alike, pinned.weights * (lime.steps / pinned.steps).fillna(1), np.nan)
-    weights, write = lime.weights.to_numpy(), partial(lime.format, signed=True)
+    weights, write = np.asarray(lime.weights), partial(lime.format, signed=True)
     view.bars(
         "lime-bars", _effects(weights, lime.neighbourhood.labels, others, write, doubtful=bool(lime.caveats))
     )
@@ -87,9 +87,9 @@ def _lime(view: View, lime: LimeExplanation, pinned: LimeExplanation | None) -> 
 
 def _shapley(view: View, shapley: ShapleyValues, pinned: ShapleyValues | None) -> None:
     view.text("shap-says", sentence_pieces(shapley))
-    others = pinned.values.to_numpy() if pinned else None
+    others = np.asarray(pinned.values) if pinned else None
     names = shapley.values.index.tolist()
-    view.bars("shap-bars", _effects(shapley.values.to_numpy(), names, others, Digits.of(shapley).signed))
+    view.bars("shap-bars", _effects(np.asarray(shapley.values), names, others, Digits.of(shapley).signed))
 
 
 def _effects(

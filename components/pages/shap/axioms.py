@@ -110,7 +110,7 @@ def _editor(games: dict[str, Floats]) -> html.Div:
         cells.append(html.Span(f"Game {name}"))
         for number in BY_SIZE:
             team = COALITIONS[number]
-            limits = {"min": -LARGEST_WORTH, "max": LARGEST_WORTH, "decimalScale": 2}
+            limits: dict[str, Any] = {"min": -LARGEST_WORTH, "max": LARGEST_WORTH, "decimalScale": 2}
             label = controls.named(f"{name}({team})")
             cells.append(controls.number(PARAMS[name], None, table[number], team, **limits, **label))
     return html.Div(cells, className="game")

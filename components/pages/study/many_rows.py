@@ -43,7 +43,7 @@ def explain_row(chosen: Scenario, row: Any, label: Any, seed: int) -> ShapleyVal
 
 @lru_cache(maxsize=800)
 def values_of(chosen: Scenario, row: int, label: Any, seed: int) -> Floats:
-    return explain_row(chosen, frame_of(chosen, [row]), label, seed).values.to_numpy()
+    return np.asarray(explain_row(chosen, frame_of(chosen, [row]), label, seed).values)
 
 
 @lru_cache(maxsize=120)
@@ -81,7 +81,7 @@ def _draw_plots(view: View, subject: Subject, rows: Ints, values: Floats, own: S
     box, codes = subject.box, subject.scenario.codes
     names, link = box.schema.names, (ROW.name, rows)
     order = np.argsort(-np.abs(values).mean(axis=0), kind="stable")
-    shown, mine = order[:MOST_FEATURES], own.values.to_numpy()
+    shown, mine = order[:MOST_FEATURES], np.asarray(own.values)
     ring: dict[str, Any] = {"size": 6.0, "hollow": True, "color": INK, "z": 3}
     features = [box.features[index] for index in shown]
     figure, dots = beeswarm(features, codes[rows][:, shown], values[:, shown], mine[shown], own.quantity)
