@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, cast
 
@@ -16,6 +16,7 @@ from .features import Feature
 from .models import ClassNames, Model, Output, Task, Unit
 from .progress import report
 from .schema import Schema
+from .tables import plain_table
 
 #: A batch holds at most this many values (32 MB as floats), however wide the table.
 BATCH_VALUES = 4_000_000
@@ -44,7 +45,8 @@ class BlackBox:
     that `data` has, and returns (rows, classes) scores or, for regression, (rows,) numbers. `task` and
     `class_names` override what is inferred. `output` picks one of several targets. `one_hot` maps a
     feature's name to its dummy columns, which then count as one feature. `batch_rows` caps the rows in one
-    call. The model gets one call at a time, unless it is `thread_safe`.
+    call. The model gets one call at a time, unless it is `thread_safe`. A row without column names is read
+    in the order of `data`.
 
     Explainers work on codes (see `features`): `reference` holds the data's, shape (rows, features).
 
@@ -73,8 +75,10 @@ class BlackBox:
         estimator = adapted(model, data)
         self.model = estimator.source if model is estimator else model
         self._model = Model(estimator, task, class_names, output, thread_safe)
+        data = plain_table(data)
         table = fitted_table(estimator, data)
-        self.schema = Schema.of(table, one_hot, [str(name) for name in estimator.levels])
+        schema = Schema.of(table, one_hot, [str(name) for name in estimator.levels])
+        self.schema = replace(schema, data_columns=tuple(map(str, getattr(data, "columns", ()))))
         self.reference = self.schema.encode(table)
         require_same_answers(estimator, table, self.schema, self.reference)
         self.reference.flags.writeable = False

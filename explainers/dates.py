@@ -34,7 +34,7 @@ def to_days(times: pd.DatetimeIndex | pd.TimedeltaIndex) -> Floats:
 def to_durations(days: Floats) -> pd.TimedeltaIndex:
     part, whole = np.modf(np.nan_to_num(days))
     count = whole.astype(np.int64) * MICROSECONDS + np.rint(part * MICROSECONDS).astype(np.int64)
-    return pd.TimedeltaIndex(np.where(np.isnan(days), np.timedelta64("NaT"), count.view("m8[us]")))
+    return pd.TimedeltaIndex(np.where(np.isnan(days), np.timedelta64("NaT", "us"), count.view("m8[us]")))
 
 
 def to_dates(days: Floats) -> pd.DatetimeIndex:

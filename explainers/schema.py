@@ -32,6 +32,8 @@ class Schema:
     array_dtype: np.dtype[Any] | None
     #: For each column of objects, one of its values and its blank: an encoder tells None from NaN.
     objects: Mapping[str, tuple[Any, Any]] = field(default_factory=dict)
+    #: The data's columns, which may be more than the model's and in another order. A bare row follows them.
+    data_columns: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -140,9 +142,12 @@ class Schema:
                 return rows.iloc[:, [given.index(name) for name in names]]
         # As objects, or a list that mixes numbers and text would become all text.
         values = np.atleast_2d(np.asarray(rows, dtype=object if isinstance(rows, list | tuple) else None))
-        if values.ndim != 2 or values.shape[1] != len(names):
+        order = list(self.data_columns or names)
+        if values.shape[1] != len(order):
+            order = [name for name in order if name in names]
+        if values.ndim != 2 or values.shape[1] != len(order):
             raise InputError(f"A row needs {len(names)} values, one per column; got shape {np.shape(rows)}.")
-        return pd.DataFrame(values, columns=names)
+        return self._frame(pd.DataFrame(values, columns=order))
 
     def _feature_columns(self, frame: pd.DataFrame) -> dict[str, "pd.Series[Any]"]:
         frame = frame.set_axis([str(column) for column in frame.columns], axis=1)

@@ -27,12 +27,22 @@ def test_a_polars_frame_is_matched_by_name(polars):
     table = polars.DataFrame({"a": rng.random(50), "b": rng.random(50)})
     box = BlackBox(LinearRegression().fit(table, 2 * table["a"]), table.select("b", "a"))
     np.testing.assert_allclose(box.scores(box.reference)[:, 0], 2 * table["a"])
-    for row in (table[3], table.select("b", "a")[3], table.row(3, named=True)):
+    for row in (table[3], table.select("b", "a")[3], table.row(3, named=True), table.row(3)[::-1]):
         result = shapley_values(box, row)
         assert result.target.value == pytest.approx(2 * table["a"][3])
         assert result.values["b"] == pytest.approx(0, abs=1e-9)
     many = explain_many(box, table.select("b", "a")[:2], method="shap")
     np.testing.assert_allclose(many["values[a]"], 2 * (table["a"][:2] - table["a"].mean()))
+
+
+@pytest.mark.parametrize("columns", [["b", "a"], ["id", "b", "a"]])
+def test_rows_without_names_follow_the_order_of_the_data(columns):
+    table = pd.DataFrame(np.random.default_rng(0).random((50, 3)) + [0, 5, 9], columns=["a", "b", "id"])
+    box = BlackBox(LinearRegression().fit(table[["a", "b"]], 2 * table["a"]), table[columns])
+    for rows in (table[columns].to_numpy(), table[["b", "a"]].to_numpy()):
+        result = shapley_values(box, rows[3], rows)
+        assert result.prediction == pytest.approx(2 * table["a"][3])
+        assert result.base_value == pytest.approx(2 * table["a"].mean())
 
 
 def test_a_function_gets_the_polars_frame_that_it_was_written_for(polars):
