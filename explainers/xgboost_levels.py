@@ -63,26 +63,33 @@ def stored_categories(booster: Any) -> dict[int, StoredNames | list[Any]]:
 def _names(stored: StoredNames, column: "pd.Series[Any]") -> list[Any]:
     spans = list(pairwise((0, *stored.ends)))
     by_bytes = [stored.text[start:end].decode(errors="replace") for start, end in spans]
-    present = {value for value in column.dropna().unique().tolist() if isinstance(value, str)}
+    if stored.text.isascii():
+        return by_bytes
+    own = column.dtype.categories.tolist() if isinstance(column.dtype, pd.CategoricalDtype) else []
+    present = {value for value in own or column.dropna().unique().tolist() if isinstance(value, str)}
     text = stored.text.decode(errors="ignore")
-    begun = [text[start:end] for start, end in spans]
-    whole = {name for name, (start, end) in zip(begun, spans, strict=True) if len(name) == end - start}
-    beyond_ascii = {name for name in present if not name.isascii()}
-    if stored.text.isascii() or beyond_ascii & set(by_bytes) - whole:
+    begun, lengths = [text[start:end] for start, end in spans], [end - start for start, end in spans]
+    whole = {name for name, length in zip(begun, lengths, strict=True) if len(name) == length}
+    # A file does not say how its lengths were counted, so the way that finds more of the data's names wins.
+    found = {name for each in zip(begun, lengths, strict=True) for name in _fitting(present, *each)[:1]}
+    if "\N{REPLACEMENT CHARACTER}" not in "".join(by_bytes) and len(present & set(by_bytes)) >= len(found):
         return by_bytes
     # First the column's own order, then the one that `astype("category")` gives.
-    own = column.dtype.categories.tolist() if isinstance(column.dtype, pd.CategoricalDtype) else []
     for names in (list(map(str, own)), sorted(present | whole)):
         if StoredNames.of(names) == stored:
             return names
-    return _completed(begun, [end - start for start, end in spans], present - whole, column.name)
+    return _completed(begun, lengths, present - whole, column.name)
+
+
+def _fitting(names: set[str], start: str, length: int) -> list[str]:
+    return sorted(name for name in names if len(name) == length and name.startswith(start))
 
 
 def _completed(begun: list[str], lengths: list[int], spare: set[str], column: Hashable) -> list[Any]:
     """Each name that was cut short, from the one value in the data that fits it, if there is any."""
     names: list[Any] = []
     for start, length in zip(begun, lengths, strict=True):
-        fitting = [name for name in spare if len(name) == length and name.startswith(start)]
+        fitting = _fitting(spare, start, length)
         if len(start) < length and (len(fitting) > 1 or set(fitting) & set(names)):
             raise InputError(
                 f"XGBoost has lost some names of the categories of {column!r}, as it does beyond ASCII. "

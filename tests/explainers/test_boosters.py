@@ -16,6 +16,7 @@ TOWNS = [
     ["Lima", "São Paulo", "Quito", "Bogotá"],
     ["北京", "上海", "広島", "Oslo"],
     ["Zürich", "Züric", "Åre"],
+    ["Genève", "Luzern", "Sion"],
 ]
 
 
@@ -124,6 +125,13 @@ def test_xgboost_on_part_of_its_towns_is_right_or_refused(xgboost):
                 assert "category dtype" in str(error)  # noqa: PT017
             else:
                 np.testing.assert_allclose(found, model.predict(table)[rows], atol=1e-6)
+
+
+def test_xgboost_knows_a_town_that_only_the_explained_row_has(xgboost):
+    table = pd.DataFrame({"town": pd.Categorical(TOWNS[0] * 50)})
+    model = xgboost.XGBRegressor(enable_categorical=True, **SMALL).fit(table, table.town.cat.codes)
+    box = BlackBox(model, table[table.town != "Zürich"])
+    assert shapley_values(box, {"town": "Zürich"}).prediction == pytest.approx(model.predict(table)[2])
 
 
 @pytest.mark.parametrize("ordered", [False, True])
