@@ -89,6 +89,8 @@ class Label(Mark):
     dy: float = 0.0
     align: Literal["left", "center", "right"] = "left"
     pill: bool = False
+    #: What the user can do here. It follows the text on screen, and is left out of exported pictures.
+    hint: str = ""
 
 
 @dataclass(frozen=True)

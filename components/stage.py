@@ -162,8 +162,10 @@ def _draw_point(view: View, stage: Stage, follow: bool) -> None:
     color = INK if target.label is None else class_color(target.index)
     label = "The point being explained. Arrow keys move it."
     view.mark("point", Handle(*stage.point, label, "grab", "point", color=color, z=9, goes_stale=False))
-    hint = Label(*stage.point, "this point · drag me", 16, -24, pill=True, z=8, alpha=not stage.subject.edits)
-    view.mark("point-label", hint)
+    name = Label(
+        *stage.point, "this point", 16, -24, pill=True, hint="drag me", z=8, alpha=not stage.subject.edits
+    )
+    view.mark("point-label", name)
     pins = {X_FEATURE.name: stage.x.feature.name, Y_FEATURE.name: stage.y.feature.name}
     axes = {"x": stage.x.for_browser(), "y": stage.y.for_browser()}
     view.tool("point", **axes, pins=pins if stage.is_slice else {}, follow=follow and not stage.is_slice)

@@ -111,7 +111,8 @@ function Ellipse(pen, area, ring) {
   finish(pen, ring);
 }
 
-function Label(pen, area, { x, y, text, dx, dy, align, pill, color }) {
+function Label(pen, area, { x, y, text, hint, dx, dy, align, pill, color }) {
+  if (hint) text += ` · ${hint}`;
   pen.font = `500 12px ${getComputedStyle(document.body).fontFamily}`;
   pen.textBaseline = "middle";
   const pad = pill ? 9 : 2;

@@ -20,15 +20,19 @@ from ...explainers.anchors import (
     wall_bandit,
 )
 from ...explainers.anchors.steps import Count
+from ...explainers.arrays import Floats
 from ...explainers.lime import LimeExplanation, fit_lime
 from ...explainers.result import plain
-from ...explainers.shapley import Background, ShapleyValues, shapley_values
+from ...explainers.shapley import Background, ShapleyValues, exact_values, shapley_values
 from ..pages import anchors as anchors_page
+from ..pages import shap as shap_page
 from ..pages.anchors import board, link, options, panels
 from ..pages.lime import options as lime_options
 from ..pages.lime.runs import run_all
 from ..pages.overview.trio import trio_of
+from ..pages.shap import axioms, kernel, race
 from ..pages.shap import settings as shap_settings
+from ..pages.shap.result import TAB as SHAP_TAB
 from ..query import Query
 from ..subject import Subject
 from ..view import View
@@ -88,9 +92,31 @@ def lime(numbers: Numbers, query: Query) -> None:
 def shap(numbers: Numbers, query: Query) -> None:
     subject = open_point(numbers, query)
     setup = shap_settings.configure(View(query), subject)
-    _shapley(
-        numbers, shap_settings.explain(setup), _background(numbers, subject, setup.background, setup.detail)
+    tab, result = query.read(SHAP_TAB, "marginal", shap_page.TABS), shap_settings.explain(setup)
+    if tab == "axioms":
+        return _games(numbers, axioms.read_games(View(query)))
+    background = _background(numbers, subject, setup.background, setup.detail)
+    if tab != "kernel" or (run := kernel.race_shown(query, setup)) is None:
+        return _shapley(numbers, result, background)
+    call = numbers.script.call(shapley_values, *BOX_AND_ROW, **_shapley_options(result, background))
+    numbers.script.add(
+        f"background = {call}.background",
+        f"background = background.at_most({race.BACKGROUND_ROWS}, seed={subject.seed})",
     )
+    shared = Code("background")
+    _shapley(numbers, run.truth, shared, "shap", "The values to aim for")
+    _shapley(numbers, run.textbook, shared, "textbook", "Textbook KernelSHAP", checkpoints=race.CHECKPOINTS)
+    return _shapley(numbers, run.paired, shared, "paired", "Paired sampling", checkpoints=race.CHECKPOINTS)
+
+
+def _games(numbers: Numbers, games: dict[str, Floats]) -> None:
+    numbers.script.add(f"# The worth of the teams {', '.join(axioms.COALITIONS)}.")
+    for name, worth in games.items():
+        values = exact_values(worth)
+        numbers.script.assign(name, exact_values, worth.tolist())
+        table = pd.DataFrame({"value": values}, list(axioms.PLAYERS))
+        teams = {f"{name}({team})": each for team, each in zip(axioms.COALITIONS, worth, strict=True)}
+        numbers.report(name, Finding(f"Shapley values of game {name}", plain(values), teams, table))
 
 
 def _on_the_axes(query: Query) -> tuple[str, ...]:
@@ -129,18 +155,28 @@ def _lime(numbers: Numbers, result: LimeExplanation) -> None:
     numbers.report("lime", finding_of("LIME", result, LIME_SUMMARY, " ".join(result.caveats), **columns))
 
 
-def _shapley(numbers: Numbers, result: ShapleyValues, background: Code | None) -> None:
-    asked = result.settings
-    settings: dict[str, Any] = {
-        "background": background,
-        "budget": asked.budget,
-        "target": result.target.label,
-        "scale": asked.scale,
-        "groups": asked.groups or None,
-    }
-    numbers.script.assign("shap", shapley_values, *BOX_AND_ROW, **settings, seed=result.seed)
+def _shapley(
+    numbers: Numbers,
+    result: ShapleyValues,
+    background: Code | None,
+    name: str = "shap",
+    title: str = "Shapley values",
+    **options: int,
+) -> None:
+    numbers.script.assign(
+        name, shapley_values, *BOX_AND_ROW, **_shapley_options(result, background), **options
+    )
     words = f"Shares of {result.quantity}, compared with {result.background.name}."
-    numbers.report("shap", finding_of("Shapley values", result, SHAPLEY_SUMMARY, words, **SHAPLEY_COLUMNS))
+    numbers.report(name, finding_of(title, result, SHAPLEY_SUMMARY, words, **SHAPLEY_COLUMNS))
+
+
+def _shapley_options(result: ShapleyValues, background: Code | None) -> dict[str, Any]:
+    return taken_by(shapley_values, result.settings) | {
+        "background": background,
+        "target": result.target.label,
+        "groups": result.settings.groups or None,
+        "seed": result.seed,
+    }
 
 
 def _background(numbers: Numbers, subject: Subject, kind: str, detail: int) -> Code | None:

@@ -51,7 +51,9 @@ def beeswarm(
     place = np.column_stack([column.groupby(column).cumcount() for _, column in bins.items()])
     offset = np.ceil(place / 2) * np.where(place % 2, 1, -1)
     y = offset * np.minimum(0.09, 0.38 / np.maximum(np.abs(offset).max(axis=0), 1)) - np.arange(len(features))
-    ranks = pd.DataFrame(codes).rank(pct=True).to_numpy()
+    # Stretched, because tied values share their mean rank, which is middling where most rows tie.
+    ranks = pd.DataFrame(codes).rank()
+    ranks = ((ranks - ranks.min()) / (ranks.max() - ranks.min())).to_numpy()
     shade = np.where([feature.is_categorical for feature in features], np.nan, ranks)
     names = [shortened(feature.name, 22) for feature in features]
     ticks = {"tickvals": [-at for at in range(len(names))], "ticktext": [literal(name) for name in names]}

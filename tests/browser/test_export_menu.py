@@ -62,6 +62,21 @@ def test_every_file_of_a_dragged_box(new_tab, tmp_path):
     assert "score_rule" in tab.page.locator("pre").inner_text()
 
 
+def test_a_picture_shows_the_switches_of_its_step_and_asks_for_no_drag(tab):
+    tab.open("/shap?dataset=moons")
+    assert tab.module("scene", "m.mark('point-label').hint") == "drag me"
+    svg = saved(tab, "svg").decode()
+    assert "this point" in svg
+    assert "drag me" not in svg
+
+    stories = tab.module("pieces", "m.pieces.story.get('player').frames.map(frame => frame.text['switch-0'])")
+    gif = Image.open(io.BytesIO(saved(tab, "gif")))
+    # The first switch is at the left of the second line, and only its track is a solid accent there.
+    corners = [np.asarray(each.convert("RGB"), int)[50:130, 90:170] for each in ImageSequence.Iterator(gif)]
+    accents = [(corner[..., 2] - corner[..., 1] > 80).sum() for corner in corners]
+    assert [count > 100 for count in accents] == [isinstance(text, list) for text in stories]
+
+
 def test_a_gif_has_every_step_and_leaves_the_player_where_it_was(new_tab):
     tab = new_tab(size=(1100, 560)).open("/images?image_tab=lime&image_samples=64&step=2")
     assert_png_matches_screen(tab, ".image-bench")

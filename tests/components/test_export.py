@@ -131,6 +131,23 @@ def test_shap(params):
 
 
 @pytest.mark.parametrize(
+    "params", [{"dataset": "wine", "seed": 2}, {"dataset": "iris", "background": "class"}]
+)
+def test_the_race_of_estimators(params):
+    query = query_of(shap_tab="kernel", **params)
+    results, screen = reproduced(files_of("/shap", query)), on_screen("/shap", query)
+    truth, last = pd.Series(results["shap"]["values"]), screen["story:player"]["frames"][-1]["text"]
+    for name in ("textbook", "paired"):
+        error = np.sqrt(((pd.Series(results[name]["values"]) - truth) ** 2).mean())
+        assert_shows(last[f"{name}-error"], error)
+
+
+def test_the_games_of_the_axioms():
+    results = reproduced(files_of("/shap", query_of(shap_tab="axioms", game_w={"ABC": 11})))
+    assert results == nearly({"v": [12.0, 12.0, 18.0], "w": [2.0, 8.0, 1.0]})
+
+
+@pytest.mark.parametrize(
     ("path", "params", "name", "text", "field"),
     [
         ("/images", {"image_budget": 500, "image_unit": "patches", "image_versus": 9}, "shap", None, None),

@@ -6,6 +6,7 @@ import pytest
 
 from whybox import BlackBox, shapley_values
 from whybox.components.figures.shap_result import Digits, accuracy_sentence, shapley_sentence, waterfall
+from whybox.components.figures.study import beeswarm
 
 
 def linear(weights):
@@ -73,3 +74,9 @@ def test_accuracy_owns_up_to_a_sampled_background():
 def test_digits_never_show_a_negative_zero():
     assert (Digits(2).plain(-1e-9), Digits(2).signed(-1e-9)) == ("0.00", "+0.00")
     assert Digits(1).difference(1, -2).split() == ["1.0", "−", "(−2.0)"]
+
+
+def test_the_beeswarm_colours_a_tied_lowest_value_as_low():
+    codes = np.array([[0.0]] * 18 + [[5.0], [900.0]])
+    _, dots = beeswarm(BlackBox(np.ravel, codes).features, codes, codes, codes[0], "f")
+    assert dots.shade[[0, 17, 19]].tolist() == [0, 0, 1]

@@ -124,9 +124,9 @@ def test_the_table_holds_real_hybrids_and_their_answers():
 
 def test_hybrids_of_correlated_features_are_marked_far():
     chosen = {"dataset": "iris", "background": "class", "background_class": "Setosa"}
-    assert Shown(**chosen, coalition={}).text("far-share") == "0%"
+    assert Shown(**chosen, coalition={}).text("far-share").endswith("known, 100%")
     shown = Shown(**chosen, coalition={"petal width (cm)": 1})
-    assert shown.text("far-share") == "100%"
+    assert shown.text("far-share").endswith("known, 100%")
     assert shown.array(shown.mark("far")["size"]).all()
 
 

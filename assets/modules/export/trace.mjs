@@ -127,7 +127,7 @@ function traceMarks(parent, id, box) {
   const plot = clipped(placed, "rect", roundedRect(0, 0, area.width, area.height));
   for (const mark of marksOn(id)) {
     if (!(mark.alpha > 0) || mark.kind === "Handle") continue;
-    drawMark(new SvgPen(vector("g", plot, { "data-mark": mark.name, opacity: +mark.alpha })), area, { ...mark, alpha: 1 });
+    drawMark(new SvgPen(vector("g", plot, { "data-mark": mark.name, opacity: +mark.alpha })), area, { ...mark, alpha: 1, hint: "" });
   }
 }
 

@@ -54,7 +54,7 @@ class Demonstration:
 
 
 def draw(view: View, setup: Setup) -> Panel:
-    games = {name: _read(view, name) for name in PARAMS}
+    games = read_games(view)
     v, w = games.values()
     view.story(_story(v))
     view.text("game-sentence", _summary(v))
@@ -89,6 +89,10 @@ def _shortcuts(v: Floats, w: Floats) -> html.Div:
         copying("Make C idle in w", "w", w, lambda team: team.replace("C", "") or "∅"),
         action("Reset", dict.fromkeys(param.name for param in PARAMS.values()), look="link"),
     )
+
+
+def read_games(view: View) -> dict[str, Floats]:
+    return {name: _read(view, name) for name in PARAMS}
 
 
 def _read(view: View, name: str) -> Floats:

@@ -60,14 +60,18 @@ def read_draws(query: Query, players: int) -> int:
     return query.read(DRAWS, 256 if players > 7 else 64, DRAW_CHOICES)
 
 
+def race_shown(query: Query, setup: Setup) -> Race | None:
+    """None where two features, or two that differ from the background, leave nothing to sample."""
+    players = len(explain(setup).values)
+    run = race(setup, read_draws(query, players)) if players > 2 else None
+    return run if run and run.paired.checkpoints else None
+
+
 def draw(view: View, setup: Setup) -> Panel:
     result = explain(setup)
     players = len(result.values)
     hint = "KernelSHAP is LIME on coalitions, with the one kernel that makes its slopes the Shapley values."
-    draws = read_draws(view.query, players)
-    run = race(setup, draws) if players > 2 else None
-    if run is None or not run.paired.checkpoints:
-        # Two features, or two that differ from the background, leave nothing to sample.
+    if (run := race_shown(view.query, setup)) is None:
         cover = [_kernel_panel(view, players), *regression.draw(view, setup)]
         return Panel(hint, None, [result_card(view, result), algorithm_card()], cover)
 
@@ -84,7 +88,7 @@ def draw(view: View, setup: Setup) -> Panel:
         panel_head(f"Estimates of φ({followed})", html.Div(legend, className="legend")),
         surface("race", label="Two estimates with their error bands, as the budget grows"),
     ]
-    cards = [_score_card(run, draws), _sizes_card(), algorithm_card()]
+    cards = [_score_card(run, read_draws(view.query, players)), _sizes_card(), algorithm_card()]
     return Panel(hint, follow_chips(result, followed), cards, [halves, *closing])
 
 

@@ -85,6 +85,7 @@ class Tour:
         self.digits = Digits.of(result)
         self.visits = [visit(setup, members) for members in stops(result)]
         self.resting = visit(setup, resting)
+        self._strongest = visit(setup, frozenset(ranking(result)[:1]))
         outputs = np.concatenate([each.outputs for each in [*self.visits, self.resting]])
         bounded = result.target.unit in ("probability", "vote") and setup.scale == "output"
         self.edges = bin_edges(0, 1) if bounded else bin_edges(outputs.min(), outputs.max())
@@ -132,7 +133,7 @@ class Tour:
         @cache
         def picture(stop: Visit) -> Frame:
             own = show(stop)
-            text = {**own.text, **switch_texts(result, stop.members), "far-share": percent(stop.far_share)}
+            text = {**own.text, **switch_texts(result, stop.members), "far-share": self._far(stop)}
             return replace(own, marks={**own.marks, **self._histogram(stop)}, text=text)
 
         def frame(
@@ -163,6 +164,11 @@ class Tour:
             frames.append(frame(self.resting, caption, 3, number, closing))
         last = closing.caption if closing else self.caption(self.resting)
         return Story(PSEUDOCODE, [*frames, frame(self.resting, last, None, None, closing)])
+
+    def _far(self, stop: Visit) -> str:
+        """With no feature known the hybrids are the real rows, which say nothing of the assumption."""
+        mixed = stop if stop.members else self._strongest
+        return f"with {set_name(self.result, mixed.members)} known, {percent(mixed.far_share)}"
 
     def _histogram(self, stop: Visit) -> dict[str, dict[str, Any]]:
         heights = shares(stop.outputs, self.edges, self.result.background.weights)

@@ -16,14 +16,14 @@ from ....explainers.study import greedy_cover
 from ... import controls
 from ...axes import Axis
 from ...figures.anchor_words import percent
-from ...figures.shap_result import waterfall
+from ...figures.shap_result import sentence_pieces, waterfall
 from ...figures.study import beeswarm, dependence
 from ...marks import Dots
 from ...query import text_param
 from ...subject import ROW, Subject
 from ...theme import INK
 from ...view import View
-from ...widgets import action, bar_list, card, class_name, note, page_link, ramp, surface, term
+from ...widgets import action, bar_list, card, class_name, note, page_link, ramp, sentence, surface, term
 from .rows import COUNT, count_control, frame_of, unseen_rows, work_through
 
 FEATURE = text_param("plotted", "dataset")
@@ -64,14 +64,15 @@ def draw(view: View, subject: Subject) -> None:
     view.flush()
     label, rows = classes.get(name), unseen_rows(chosen, seed)[:count]
     own = explain_row(chosen, subject.frame, label, seed)
+    view.text("row-sentence", sentence_pieces(own))
     view.bars("row-waterfall", waterfall(own, 5))
 
     def show_values(values: Sequence[Floats]) -> None:
         _draw_plots(view, subject, rows[: len(values)], np.array(values), own)
-        view.slot("results", _row_card(subject, own))
+        view.slot("results", _row_card(subject))
 
     def show_rules(anchors: Sequence[Anchor]) -> None:
-        view.slot("results", _row_card(subject, own), _rules_card(chosen, rows, anchors))
+        view.slot("results", _row_card(subject), _rules_card(chosen, rows, anchors))
 
     work_through(view, rows, lambda row: values_of(chosen, row, label, seed), show_values)
     work_through(view, rows[:MOST_ANCHORED], lambda row: _anchor(chosen, row, seed), show_rules)
@@ -116,11 +117,10 @@ def _draw_plots(view: View, subject: Subject, rows: Ints, values: Floats, own: S
     )
 
 
-def _row_card(subject: Subject, own: ShapleyValues) -> html.Section:
-    head = html.Div(
-        [html.H2(f"Row {subject.row:,}"), page_link("/", "All three methods →")], className="method-head"
-    )
-    return card(None, head, bar_list("row-waterfall"), note(f"Compared with {own.background.name}."))
+def _row_card(subject: Subject) -> html.Section:
+    title = html.H2(f"Row {subject.row:,}{', moved' * bool(subject.edits)}")
+    head = html.Div([title, page_link("/", "All three methods →")], className="method-head")
+    return card(None, head, sentence(id="row-sentence"), bar_list("row-waterfall"))
 
 
 def _rules_card(chosen: Scenario, rows: Ints, anchors: Sequence[Anchor]) -> html.Section:

@@ -14,7 +14,7 @@ from ....explainers.lime import LimeExplanation, fit_lime
 from ....explainers.study import LIME_FEATURES
 from ...figures.anchor_words import rule_sentence
 from ...figures.lime_result import lime_bars
-from ...query import Param
+from ...query import Param, text_param
 from ...subject import Subject
 from ...view import View
 from ...widgets import action, attributes, bar_list, card, class_name, note, sentence, term
@@ -46,6 +46,8 @@ def _parse(text: str) -> tuple[Guess, ...]:
 
 
 GUESSES = Param("guesses", _parse, "point")
+#: The model and seed whose questions the guesses answer.
+GUESSED = text_param("guessed", "point")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +77,15 @@ def quiz_of(subject: Subject) -> Quiz:
 
 
 def draw(view: View, subject: Subject) -> None:
-    guesses = view.query.read(GUESSES, ())
+    asked = _questions_key(subject)
+    guesses = view.query.read(GUESSES, ()) if view.query.read(GUESSED, asked) == asked else ()
+    if guesses:
+        view.pin(GUESSED, asked)
     restart = action("Start again", {GUESSES.name: None} if guesses else {})
     view.slot("settings", note("The questions are about the point chosen above."), restart)
     view.flush()
     quiz = quiz_of(subject)
-    view.slot("results", _scores(subject, quiz, guesses), _last_answers(subject, quiz, guesses))
+    view.slot("results", _scores(subject, quiz, guesses))
     if len(guesses) == quiz.rows.size:
         view.text("hint", "That was the last question.")
         lesson = (
@@ -88,7 +93,7 @@ def draw(view: View, subject: Subject) -> None:
             "an answer for every row, and does not say how far from the point it holds. Five questions a "
             "round are only a taste: the simulated user answers thousands."
         )
-        view.slot("stage-cover", sentence(lesson), html.Div(restart))
+        view.slot("stage-cover", *_right_answers(subject, quiz, guesses), sentence(lesson), html.Div(restart))
         return
     stage, number = divmod(len(guesses), PER_ROUND)
     view.text(
@@ -102,12 +107,14 @@ def draw(view: View, subject: Subject) -> None:
     table = _table(subject, quiz, int(quiz.rows[stage, number]))
     view.slot(
         "stage-cover",
-        html.Div(
-            [table, html.Div(_aid(view, subject, quiz, stage), className="fields")], className="question"
-        ),
-        html.Div([html.Strong("What does the model say for the new row?"), *buttons], className="answers"),
+        html.Div([table, html.Div(_aid(view, subject, quiz, stage), className="fields")], className="quiz"),
+        html.Div([html.Strong("What does the model say for the new row?"), *buttons], className="guesses"),
     )
-    view.tool("quiz", so_far=[f"{guess.answer}_{guess.milliseconds}" for guess in guesses])
+    view.tool("quiz", guessed=asked, so_far=[f"{guess.answer}_{guess.milliseconds}" for guess in guesses])
+
+
+def _questions_key(subject: Subject) -> str:
+    return f"{subject.scenario.model_key}.{subject.seed}"
 
 
 def _table(subject: Subject, quiz: Quiz, row: int) -> html.Div:
@@ -175,15 +182,19 @@ def _scores(subject: Subject, quiz: Quiz, guesses: tuple[Guess, ...]) -> html.Se
     return card("Your scores", table, note("A round is marked when it ends."), id="quiz-scores")
 
 
-def _last_answers(subject: Subject, quiz: Quiz, guesses: tuple[Guess, ...]) -> html.Section | None:
+def _right_answers(subject: Subject, quiz: Quiz, guesses: tuple[Guess, ...]) -> list[Any]:
     """Only at the end: knowing the answers to one round would help in the next."""
-    if len(guesses) < quiz.rows.size:
-        return None
-    lines = []
-    for name, rows, start in zip(ROUNDS, quiz.rows, range(0, quiz.rows.size, PER_ROUND), strict=True):
-        marks = [
-            "?" if guess.answer == DONT_KNOW else "✓" if guess.answer == truth else "✗"
-            for guess, truth in zip(guesses[start:], subject.scenario.answers[rows], strict=False)
-        ]
-        lines.append(html.Tr([html.Td(cell) for cell in (name, *marks)]))
-    return card("Question by question", html.Table(html.Tbody(lines), className="table"))
+    classes = subject.box.classes
+
+    def marked(guess: Guess, truth: int) -> html.Td:
+        if guess.answer == truth:
+            yours = "✓ right"
+        else:
+            yours = f"✗ not {classes[guess.answer]}" if 0 <= guess.answer < len(classes) else "passed"
+        return html.Td([class_name(truth, classes[truth]), html.Span(f" {yours}", className="note")])
+
+    cells = list(map(marked, guesses, subject.scenario.answers[quiz.rows.ravel()].tolist()))
+    lines = [html.Tr([html.Td(number + 1), *cells[number::PER_ROUND]]) for number in range(PER_ROUND)]
+    head = html.Thead(html.Tr([html.Th(name) for name in ("", *ROUNDS)]))
+    table = html.Table([head, html.Tbody(lines)], className="table", id="quiz-answers")
+    return [html.H2("What the model says, and how you did"), table]
