@@ -121,7 +121,7 @@ class Tab:
 
     def choose(self, label, option):
         with self.changing():
-            self.page.get_by_role("textbox", name=label, exact=True).click()
+            self.page.get_by_role("combobox", name=label, exact=True).click()
             self.page.get_by_role("option", name=option, exact=True).click()
 
     def field(self, name):

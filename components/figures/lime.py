@@ -72,7 +72,7 @@ def fit_by_width(zooms: Floats, widths: Floats, r2: Floats, names: Sequence[str]
     whole = zooms % 1 == 0
     ticks = {"tickvals": zooms[whole], "ticktext": [format_number(width, 2) for width in widths[whole]]}
     line = {"x": zooms, "y": np.maximum(r2, 0), "mode": "lines", "line": {"color": INK, "width": 1.8}}
-    x = axis("kernel width σ", zooms[[0, -1]].tolist(), **ticks)
+    x = axis("kernel width σ", zooms[[0, -1]].tolist(), tickangle=0, **ticks)
     y = axis("fit R²", (-0.05, 1.05), tickvals=[0, 0.5, 1])
     margin = (4, _room_for(names), 42, 58)
     return chart([line], x, y, margin, shapes=_shading(zooms, reliable), hovermode=False)

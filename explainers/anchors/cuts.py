@@ -28,7 +28,7 @@ def roundest_date(low: float, high: float, feature: Feature) -> float:
     first, last = feature.dates(np.array([low, high])).tz_localize(None).to_numpy()
     middle = first + (last - first) / 2
     for unit in DATE_UNITS:
-        starts = (middle.astype(f"M8[{unit}]") + np.arange(2)).astype(middle.dtype)
+        starts = (middle.astype(f"M8[{unit}]") + np.arange(2).astype(f"m8[{unit}]")).astype(middle.dtype)
         nearest = starts[np.abs(starts - middle).argmin()]
         if first <= nearest <= last and low <= (code := feature.code(nearest)) <= high:
             return code

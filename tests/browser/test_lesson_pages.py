@@ -17,7 +17,7 @@ def test_dragging_does_a_task_and_back_undoes_it(tab):
     with tab.changing():
         tab.page.get_by_role("button", name="Leave").click()
     assert "lesson" not in tab.query
-    expect(tab.page.get_by_role("textbox", name="Dataset")).to_be_visible()
+    expect(tab.page.get_by_role("combobox", name="Dataset")).to_be_visible()
 
 
 def test_presenting_by_keys(new_tab):

@@ -38,7 +38,7 @@ def test_the_study_is_run_and_a_dot_picks_its_row(tab):
     row, _ = tab.click_dot("depends", "dependence")
     assert tab.query["row"] == str(row)
     assert f"Row {row}" in tab.text("results")
-    assert "P(Virginica) is" in tab.text("row-sentence")
+    assert "probability of Virginica is" in tab.text("row-sentence")
 
 
 def guess(tab, answer):

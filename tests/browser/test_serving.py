@@ -61,7 +61,7 @@ def test_ctrl_c_ends_a_busy_server_and_the_open_tab_carries_on_with_the_next(new
         tab.page.get_by_text("Explaining row").wait_for()
         process.send_signal(signal.SIGINT)
         assert process.wait(10) in (0, 130)
-    tab.page.get_by_role("textbox", name="Dataset").click()
+    tab.page.get_by_role("combobox", name="Dataset").click()
     tab.page.get_by_role("option", name="Iris").click()
     tab.page.get_by_text("Be the user").click()
     with serving([*APP, "--port", port]):

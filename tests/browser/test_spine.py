@@ -16,7 +16,7 @@ def test_the_choice_survives_back_forward_and_reload(tab):
     with tab.changing():
         tab.page.go_back()
     for _ in range(2):
-        assert tab.page.get_by_role("textbox", name="Model").input_value() == "Decision tree"
+        assert tab.page.get_by_role("combobox", name="Model").input_value() == "Decision tree"
         assert "Row 3 " in tab.text("point-choice")
         tab.page.reload()
         tab.settle()

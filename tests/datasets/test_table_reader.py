@@ -91,7 +91,7 @@ SAVED = {
     "index": (text(index=True), "only numbers the rows"),
     "index saved twice": (text(index=True, index_label="Unnamed: 0"), "only numbers the rows"),
     "index as R writes it": (text(index=True, index_label=False), "only numbers the rows"),
-    "trailing separator": (text(lineterminator=",\n"), "1 empty column"),
+    "trailing separator": (text().replace("\n", ",\n"), "1 empty column"),
     "day first": (text(date_format="%d/%m/%Y"), "day first"),
     "month first": (text(date_format="%m/%d/%y"), "month first"),
     "month names": (text(date_format="%d %b %Y"), "as dates"),

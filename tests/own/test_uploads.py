@@ -36,11 +36,12 @@ def test_another_browser_reaches_nothing_of_an_upload(new_app, visit, loans):
     eve.send(b"a,b\n1,2\n3,4\n")
     link = ann.train(upload=ann.send(loans).json["id"])
     rows = {
-        "output": "..row-table-body.children...row-page.total...row-page.value..",
+        "output": "..row-table-body.children...row-page.total...row-page.value...row-number.error..",
         "outputs": [
             {"id": "row-table-body", "property": "children"},
             {"id": "row-page", "property": "total"},
             {"id": "row-page", "property": "value"},
+            {"id": "row-number", "property": "error"},
         ],
         "inputs": [
             {"id": "row-table-query", "property": "data", "value": {"search": f"dataset={link['dataset']}"}},

@@ -188,9 +188,9 @@ def _right_answers(subject: Subject, quiz: Quiz, guesses: tuple[Guess, ...]) -> 
 
     def marked(guess: Guess, truth: int) -> html.Td:
         if guess.answer == truth:
-            yours = "✓ right"
+            yours = "✓"
         else:
-            yours = f"✗ not {classes[guess.answer]}" if 0 <= guess.answer < len(classes) else "passed"
+            yours = f"✗ you said {classes[guess.answer]}" if 0 <= guess.answer < len(classes) else "· you passed"
         return html.Td([class_name(truth, classes[truth]), html.Span(f" {yours}", className="note")])
 
     cells = list(map(marked, guesses, subject.scenario.answers[quiz.rows.ravel()].tolist()))
