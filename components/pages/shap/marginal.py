@@ -154,6 +154,6 @@ def _closing(view: View, stage: Stage, setup: Setup, tour: Tour) -> Frame:
 def _sum_sentence(result: ShapleyValues) -> str:
     digits = Digits.of(result)
     return (
-        f"The Shapley values add up to {digits.signed(result.values.sum())}: the whole way from the base "
+        f"The Shapley values add up to {digits.signed(result.values.sum())}: from the base "
         f"value, {digits.plain(result.base_value)}, to the prediction, {digits.plain(result.prediction)}."
     )

@@ -114,7 +114,7 @@ class Tour:
         view.mark("mean-label", label, "histogram")
         return card(
             ["The ", explained("hybrids", "hybrid"), "' answers average to ", explained("v(S)", "v(S)")],
-            surface("histogram", 86, "A histogram of the model's answers on the hybrids"),
+            surface("histogram", 82, "A histogram of the model's answers on the hybrids"),
             note(
                 "Assumes ",
                 explained("independent"),

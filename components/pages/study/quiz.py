@@ -190,7 +190,9 @@ def _right_answers(subject: Subject, quiz: Quiz, guesses: tuple[Guess, ...]) -> 
         if guess.answer == truth:
             yours = "✓"
         else:
-            yours = f"✗ you said {classes[guess.answer]}" if 0 <= guess.answer < len(classes) else "· you passed"
+            yours = (
+                f"✗ you said {classes[guess.answer]}" if 0 <= guess.answer < len(classes) else "· you passed"
+            )
         return html.Td([class_name(truth, classes[truth]), html.Span(f" {yours}", className="note")])
 
     cells = list(map(marked, guesses, subject.scenario.answers[quiz.rows.ravel()].tolist()))
