@@ -53,8 +53,8 @@ def beeswarm(
     y = offset * np.minimum(0.09, 0.38 / np.maximum(np.abs(offset).max(axis=0), 1)) - np.arange(len(features))
     # Stretched, because tied values share their mean rank, which is middling where most rows tie.
     ranks = pd.DataFrame(codes).rank()
-    ranks = ((ranks - ranks.min()) / (ranks.max() - ranks.min())).to_numpy()
-    shade = np.where([feature.is_categorical for feature in features], np.nan, ranks)
+    ranks = (ranks - ranks.min()) / (ranks.max() - ranks.min())
+    shade = np.where([feature.is_categorical for feature in features], np.nan, ranks.to_numpy())
     names = [shortened(feature.name, 22) for feature in features]
     ticks = {"tickvals": [-at for at in range(len(names))], "ticktext": [literal(name) for name in names]}
     x = axis(f"Effect on {quantity}", span, zeroline=True, zerolinecolor=FAINT, showgrid=False)
