@@ -68,7 +68,8 @@ def test_a_saved_pipeline_predicts_as_it_did(people, tmp_path, name, save):
     table.loc[::7, ["body age", "town"]] = np.nan
     model = pipeline(table, labels)
     save(model, tmp_path / name)
-    scenario = fitted_scenario(load_model(tmp_path / name, trust=["numpy.dtype"]), as_saved(table))
+    trust = ["numpy.dtype", "sklearn.compose._column_transformer._RemainderColsList"]
+    scenario = fitted_scenario(load_model(tmp_path / name, trust=trust), as_saved(table))
     assert scenario.box.schema.names == ["body age", "floor", "town"]
     np.testing.assert_allclose(scores(scenario), model.predict_proba(table))
 

@@ -181,7 +181,9 @@ def test_a_forest_asked_through_its_trees_answers_exactly_as_it_does_itself(kind
     data = pd.DataFrame(
         {"a": rng.normal(size=300), "b": rng.integers(5, size=300), "c": rng.random(300) > 0.5}
     )
-    data.loc[::7, "a"] = np.nan
+    # Extra trees take blanks only from scikit-learn 1.6 on.
+    if kind == "RandomForest":
+        data.loc[::7, "a"] = np.nan
     labels = rng.choice(["x", "y", "z"], 300)
     classifier = getattr(ensemble, f"{kind}Classifier")(4, random_state=0).fit(data[:150], labels[:150])
     regressor = getattr(ensemble, f"{kind}Regressor")(4, random_state=0).fit(data[:150], rng.random(150))

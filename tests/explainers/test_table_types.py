@@ -25,7 +25,10 @@ def polars():
 def test_a_polars_frame_is_matched_by_name(polars):
     rng = np.random.default_rng(0)
     table = polars.DataFrame({"a": rng.random(50), "b": rng.random(50)})
-    box = BlackBox(LinearRegression().fit(table, 2 * table["a"]), table.select("b", "a"))
+    model = LinearRegression().fit(table, 2 * table["a"])
+    if not hasattr(model, "feature_names_in_"):
+        pytest.skip("An old scikit-learn does not see the column names of polars 2.")
+    box = BlackBox(model, table.select("b", "a"))
     np.testing.assert_allclose(box.scores(box.reference)[:, 0], 2 * table["a"])
     for row in (table[3], table.select("b", "a")[3], table.row(3, named=True), table.row(3)[::-1]):
         result = shapley_values(box, row)
