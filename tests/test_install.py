@@ -57,3 +57,4 @@ def test_installing_leaves_a_models_libraries_alone():
     assert "torch" not in ranges
     # It would not import beside NumPy 1, and pip would take it all the same.
     assert "26.0.0" not in ranges["pyarrow"]
+    assert "2026.4.11" not in ranges["tifffile"]
