@@ -21,6 +21,7 @@ Call = Callable[[Any], Any]
 Levels = Mapping[Hashable, Sequence[Any]]
 
 METHODS = ("predict", "predict_proba", "decision_function")
+WRAPPED = ("best_estimator_", "estimator_", "regressor_")
 UNSUPERVISED = ("clusterer", "outlier_detector", "density_estimator", "DensityEstimator")
 
 
@@ -127,9 +128,19 @@ def encoded_levels(model: Any, columns: list[Any]) -> Levels:
         parts = [(step, taken) for _, step in model.steps if not hasattr(step, "statistics_")][:1]
     elif hasattr(model, "transformers_") and getattr(model, "n_features_in_", None) == len(taken):
         parts = [(part, _selected(taken, chosen)) for _, part, chosen in model.transformers_]
-    elif hasattr(model, "best_estimator_"):
-        parts = [(model.best_estimator_, taken)]
+    else:
+        parts = [(part, taken) for part in _members(model)]
     return {name: levels for part, given in parts for name, levels in encoded_levels(part, given).items()}
+
+
+def _members(model: Any) -> list[Any]:
+    """The fitted models to which a search, a calibration, a vote or the like hands its rows unchanged."""
+    return [
+        *(getattr(model, name) for name in WRAPPED if hasattr(model, name)),
+        *(each.estimator for each in getattr(model, "calibrated_classifiers_", ())),
+        *getattr(model, "named_estimators_", {}).values(),
+        *(part for _, part in getattr(model, "transformer_list", ())),
+    ]
 
 
 def _selected(columns: list[Any], chosen: Any) -> list[Any]:

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import OneHotEncoder
 
 from whybox import BlackBox, InputError, explain_many, fit_lime, shapley_values
@@ -40,7 +42,7 @@ def test_a_polars_frame_is_matched_by_name(polars):
 
 @pytest.mark.parametrize("columns", [["b", "a"], ["id", "b", "a"]])
 def test_rows_without_names_follow_the_order_of_the_data(columns):
-    table = pd.DataFrame(np.random.default_rng(0).random((50, 3)) + [0, 5, 9], columns=["a", "b", "id"])
+    table = pd.DataFrame(np.random.default_rng(0).normal([0, 5, 9], size=(50, 3)), columns=["a", "b", "id"])
     box = BlackBox(LinearRegression().fit(table[["a", "b"]], 2 * table["a"]), table[columns])
     for rows in (table[columns].to_numpy(), table[["b", "a"]].to_numpy()):
         result = shapley_values(box, rows[3], rows)
@@ -151,6 +153,26 @@ def test_a_number_that_an_encoder_takes_is_a_category():
     box = BlackBox(make_pipeline(steps, LogisticRegression()).fit(table, table.term == 36), table)
     assert box.features[0].categories == (12, 36, 60)
     assert fit_lime(box, table.iloc[0]).weights.abs().idxmax() == "term"
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda steps: CalibratedClassifierCV(make_pipeline(steps, LogisticRegression()), ensemble=False),
+        lambda steps: VotingClassifier([("one", make_pipeline(steps, LogisticRegression()))]),
+        lambda steps: FixedThresholdClassifier(make_pipeline(steps, LogisticRegression())),
+        lambda steps: TransformedTargetRegressor(make_pipeline(steps, LinearRegression())),
+        lambda steps: make_pipeline(make_union(steps), LogisticRegression()),
+    ],
+    ids=["calibrated", "vote", "threshold", "target", "union"],
+)
+def test_an_encoder_is_found_within_any_wrapper(wrap):
+    table = pd.DataFrame({"term": [12, 36, 60] * 30, "rate": np.arange(90) / 90})
+    steps = make_column_transformer((OneHotEncoder(), ["term"]), remainder="passthrough")
+    # Three rows do not show that nothing lies between their terms.
+    box = BlackBox(wrap(steps).fit(table, (table.term == 36) * 1), table[:3])
+    assert box.features[0].categories == (12, 36, 60)
+    assert fit_lime(box, table.iloc[1]).weights["term"] > 0.1
 
 
 def test_a_domain_holds_the_range_or_the_levels_that_the_data_shows():
