@@ -95,7 +95,7 @@ def findings(
         base_rate = first.precision if isinstance(first, Started) or not rule.conditions else math.nan
     rows, precise = round(coverage * problem.rows), count.precision >= settings.threshold
     # One row is mostly the point itself. In a table of ten, it is a fair share all the same.
-    lone_rows = rows if rows < 2 and coverage < 0.1 else None
+    lone_rows = rows if rows < 2 and (coverage < 0.1 or problem.rows == 1) else None
     verdict = judge(settings, trace, count, searched=search != "own", fewest=fewest, lone_rows=lone_rows)
     to_win = min(fewest, settings.min_samples) if isinstance(settings, SweepSettings) else fewest
     return {

@@ -88,3 +88,8 @@ def test_two_new_categories_with_one_code_are_two_rows():
     box = BlackBox(classifier(lambda rows: rows.town == "Cork"), pd.DataFrame({"town": ["Ayr", "Bath"] * 9}))
     with pytest.raises(InputError, match="another row"):
         find_anchor(box, {"town": "Derby"}, distribution="grid", pool=sample_pool(box, {"town": "Cork"}))
+
+
+def test_one_row_as_the_data_certifies_nothing():
+    anchor = find_anchor(BlackBox(HIGH.model, LINE[700:701]), LINE.iloc[700])
+    assert (anchor.status, anchor.holds) == ("too narrow", False)
