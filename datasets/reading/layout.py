@@ -17,6 +17,7 @@ from ...explainers.progress import report
 from .cells import TEXT
 from .header import Record, filled, find_head
 from .limits import Limits
+from .numbers import fit, parse_numbers
 from .options import ReadOptions
 from .wording import counted, listed, shown
 
@@ -105,9 +106,7 @@ class _Body:
     def _is_doubtful(self, lead: str, cells: list[str]) -> bool:
         if self._width == 1 or not self._lines or lead[:1].isdigit() or lead[:1] == "-":
             return False
-        label = len(cells) == self._width and SUMMARY.fullmatch(_label(cells))
-        # "Total sales" leaves cells blank, where "Total Recall" is a row like any other.
-        if label and (not label["more"] or filled(cells) < self._width):
+        if len(cells) == self._width and SUMMARY.fullmatch(_label(cells)):
             return True
         if not lead:
             return False
@@ -118,12 +117,29 @@ class _Body:
     def _is_data(self, cells: list[str]) -> bool:
         """Whether a last row only seems a summary: "Average" is a rating where rows above have it too."""
         label = _label(cells)
-        if len(cells) != self._width or not SUMMARY.fullmatch(label):
+        if len(cells) != self._width or not (summary := SUMMARY.fullmatch(label)):
             return False
+        # "Total sales" leaves cells blank or adds up, where "Total Recall" is a row like any other.
+        if summary["more"] and filled(cells) == self._width:
+            return not self._ends_in_sum()
         if len(self._waiting) == 1 and not self._after_gap and re.fullmatch(EXTREMES, label, re.IGNORECASE):
             return True
         above = self._blocks[[cell.strip() for cell in cells].index(label)]
         return any(pc.any(pc.equal(block, label)).as_py() for block in above)
+
+    def _ends_in_sum(self) -> bool:
+        """Whether a waiting row holds the sum of a column above it."""
+        for at, blocks in enumerate(self._blocks):
+            below = pd.Series(
+                [cells[at].strip() for _, cells in self._waiting if at < len(cells)], dtype=TEXT
+            )
+            above = pd.Series(pa.chunked_array(blocks), dtype=TEXT)
+            for mark in ".,":
+                terms, sums = (parse_numbers(each[fit(each, mark)], mark) for each in (above, below))
+                # A sum of one or two terms may match by chance.
+                if np.count_nonzero(terms) > 2 and np.isclose(sums, terms.sum()).any():
+                    return True
+        return False
 
     def _keep(self, line: int, cells: list[str]) -> None:
         if len(cells) != self._width:

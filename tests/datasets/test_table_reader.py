@@ -241,6 +241,12 @@ def test_a_last_row_that_only_sounds_like_a_summary_is_kept(labels):
     assert (reading.table["name"].tolist(), reading.notes) == (labels, ())
 
 
+@pytest.mark.parametrize("tail", ["Total sales;7,5", "Average per shop;2,5\nTotal (all shops);7,5"])
+def test_a_full_last_row_that_adds_up_is_a_summary(tail):
+    reading = read(f"shop;sales\nAyr;1,5\nBude;2\nCork;4\n{tail}\n")
+    assert reading.table["sales"].tolist() == [1.5, 2, 4]
+
+
 def test_a_merged_cell_holds_its_value_in_every_row_that_it_spans():
     book, saved = openpyxl.Workbook(), io.BytesIO()
     rows = [["Sales"], ["region", "a", "b"], ["North", 1, 2], [None, 3, 4], ["South", 5], [None, 7, 8]]
