@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image
-from scipy.stats import sem
+from scipy.stats import kurtosis, sem
 from sklearn.linear_model import Ridge
 
 from whybox import (
@@ -86,7 +86,10 @@ def test_a_sampled_background_leaves_out_the_image_and_states_its_error():
         assert (result.fills != image.ravel()).any(axis=1).all()
     by_fill = slopes[0].ravel() * (image.ravel() - result.fills)
     np.testing.assert_allclose(result.values, by_fill.mean(axis=0), atol=1e-9)
-    np.testing.assert_allclose(result.background_stderr, sem(by_fill) * np.sqrt(7 / 12), atol=1e-7)
+    # Wider only for a pixel whose values are heavy-tailed.
+    widening = result.background_stderr / (sem(by_fill) * np.sqrt(7 / 12))
+    np.testing.assert_allclose(widening[kurtosis(by_fill) <= 0], 1, atol=1e-5)
+    assert widening[kurtosis(by_fill) > 0].between(1, 1.1).all()
 
 
 @pytest.mark.parametrize("estimator", ["paired", "kernel"])

@@ -74,7 +74,7 @@ def test_default_intervals_cover_a_heavy_tailed_regression(model):
     box, covered = BlackBox(model, data[4:]), []
     for point in data[:4]:
         truth = shapley_values(box, point, budget=10**7).values
-        for result in (shapley_values(box, point, seed=seed) for seed in range(6)):
+        for result in (shapley_values(box, point, seed=seed) for seed in range(20)):
             covered += list((result.values - truth).abs() <= 1.96 * result.stderr)
     assert 0.92 <= np.mean(covered) <= 0.99
 
