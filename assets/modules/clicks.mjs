@@ -35,6 +35,17 @@ for (const name of ["pointerover", "focusin"]) {
   });
 }
 
+// The menu of further chips lies over the stage, so it closes as any menu does.
+function closeChips(event) {
+  const menu = document.querySelector(".more-chips[open]");
+  if (event.key === "Escape" && menu) {
+    event.preventDefault();
+    menu.firstChild.focus();
+  } else if (event.key || menu?.parentNode.contains(event.target)) return;
+  menu?.removeAttribute("open");
+}
+for (const name of ["keydown", "pointerdown"]) addEventListener(name, closeChips, { capture: true });
+
 document.addEventListener("click", (event) => {
   const target = event.target.closest("[data-set], [data-open], a[data-page], a[data-go], button[id]");
   if (!target) return;

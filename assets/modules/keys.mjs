@@ -40,10 +40,11 @@ function actionFor({ key, target }) {
   return KEYS[key.length === 1 ? key.toLowerCase() : key];
 }
 
+// Chosen before React sees the key, as a list that Escape closes is shut by the time that the key bubbles up.
+let action = null;
+addEventListener("keydown", (event) => (action = actionFor(event)), { capture: true });
 document.addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  const action = actionFor(event);
-  if (!action) return;
+  if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 });

@@ -45,6 +45,10 @@ def test_presenting_by_keys(new_tab):
     page.keyboard.press("ArrowLeft")
     expect(label).to_contain_text("fit")
     page.keyboard.press("c")
+    page.get_by_role("combobox", name="Model", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("option")).to_have_count(0)
+    assert page.locator("body.presenting").count() == 1
     tab.choose("Model", "Decision tree")
     page.keyboard.press("Home")
     expect(label).to_have_text("the point")
