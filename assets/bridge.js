@@ -9,3 +9,12 @@
     },
   });
 }
+
+// Enter takes the first option, so "male" must not list "female" first. See `controls.TYPED_CHOICE`.
+window.dashMantineFunctions = {
+  bestMatchFirst({ options, search }) {
+    const typed = search.trim().toLowerCase();
+    const rank = ({ label }) => [(text) => text === typed, (text) => text.startsWith(typed), (text) => text.includes(typed)].findIndex((test) => test(label.toLowerCase()));
+    return options.filter((each) => rank(each) >= 0).sort((a, b) => rank(a) - rank(b));
+  },
+};

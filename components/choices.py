@@ -131,9 +131,8 @@ def _editor(subject: Subject) -> Sequence[Any]:
             offered = [*feature.categories[:MOST_OPTIONS], *([] if value is None else [value])]
             options = {str(category): str(category) for category in offered}
             blank = {"clearable": has_blanks(subject.scenario, index), "placeholder": "missing"}
-            fields.append(
-                controls.select(POINT, feature.name, value, options, feature.name, size="xs", **blank)
-            )
+            props = {"size": "xs", **blank, **controls.TYPED_CHOICE}
+            fields.append(controls.select(POINT, feature.name, value, options, feature.name, **props))
         else:
             rules = value_rules(subject.scenario, index)
             value = typed_value(feature, subject.point[index])

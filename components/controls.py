@@ -16,6 +16,14 @@ from .widgets import attributes
 
 #: Labels by value, or such mappings by group.
 Options = Mapping[str, str] | Mapping[str, Mapping[str, str]]
+#: The props of a `select` in which Enter or Tab takes the best match of what was typed.
+TYPED_CHOICE = {
+    "searchable": True,
+    "filter": {"function": "bestMatchFirst"},
+    "selectFirstOptionOnChange": True,
+    "openOnFocus": False,
+    "nothingFoundMessage": "No match",
+}
 
 
 class Rules(TypedDict, total=False):

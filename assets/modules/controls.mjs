@@ -84,6 +84,16 @@ export function fillSlots(isWhole = document.body.dataset.state === "ready") {
   }
 }
 
+/** Enter and Tab take the lit match of a typed choice. Mantine may forget which that is when Dash redraws it. */
+function takeMatch(event) {
+  if (!["Enter", "Tab"].includes(event.key) || event.isComposing || !event.target.matches(".mantine-Select-input:not([readonly])")) return;
+  const match = byId(event.target.getAttribute("aria-controls"))?.querySelector("[data-combobox-selected]");
+  if (!match) return;
+  event.stopPropagation();
+  match.click();
+}
+
+addEventListener("keydown", takeMatch, { capture: true });
 addEventListener("toggle", ({ target }) => target.open && fillSlots(), { capture: true });
 addEventListener("focusin", () => noteFocus(slotElements()));
 on("leaving", forgetTyping);
