@@ -1,6 +1,7 @@
 """Small pieces of layout that every page shares. Strings given to them are always shown as text."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +20,12 @@ def attributes(**values: str) -> Any:
 def card(title: Any, *children: Any, **props: Any) -> html.Section:
     heading = [] if title is None else [html.H2(title)]
     return html.Section([*heading, *children], className="card", **props)
+
+
+def breakable(name: str) -> list[Any] | str:
+    """A column's name, which may wrap after an underscore as it would at a space."""
+    words = re.split(r"(?<=_)(?=[^_])", name)
+    return [piece for word in words for piece in (html.Wbr(), word)][1:] if len(words) > 1 else name
 
 
 def note(*children: Any, **props: Any) -> html.P:

@@ -1,7 +1,7 @@
 // Hands figures to Plotly.
 import { palette, resolve } from "./colors.mjs";
 import { element, outdated } from "./dom.mjs";
-import { thinTicks } from "./labels.mjs";
+import { fitTitles, thinTicks } from "./labels.mjs";
 
 const RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 8000;
@@ -41,5 +41,8 @@ export function drawFigure(target, figure, width, height) {
   if (!figure) return Plotly.purge(target);
   const { data, layout } = themed(figure);
   // The toolbar stays off: it offers to upload the chart.
-  Plotly.react(target, data, { ...layout, width, height }, { displayModeBar: false, staticPlot: !data.length }).then(thinTicks);
+  Plotly.react(target, data, { ...layout, width, height }, { displayModeBar: false, staticPlot: !data.length }).then(() => {
+    thinTicks(target);
+    fitTitles(target);
+  });
 }

@@ -1,5 +1,5 @@
 // Keeps labels readable in whatever room the screen leaves them: apart from each other, and told apart.
-import { setText } from "./dom.mjs";
+import { element, setText } from "./dom.mjs";
 
 const GAP = 2;
 const HANDLE = 14;
@@ -61,6 +61,25 @@ export function shortenings(text, others) {
   return [text, ...spare.map((_, count) => without(new Set(spare.slice(0, count + 1))))];
 }
 
+/** Shorten each axis title that runs out of its figure. */
+export function fitTitles(figure) {
+  const room = figure.getBoundingClientRect();
+  for (const title of figure.querySelectorAll(".xtitle, .ytitle")) {
+    const [start, end] = title.matches(".xtitle") ? ["left", "right"] : ["top", "bottom"];
+    for (const way of shortenings(title.textContent, []).slice(1)) {
+      const box = title.getBoundingClientRect();
+      if (box[start] >= room[start] && box[end] <= room[end]) break;
+      setText(title, way);
+    }
+  }
+}
+
+/** As `widgets.breakable`: a line may end after an underscore. */
+function setBreakable(node, text) {
+  if (text.includes("_")) node.replaceChildren(...text.split(/(?<=_)/).flatMap((word) => [word, element("wbr")]));
+  else setText(node, text);
+}
+
 /** Write `texts` into `nodes`, each shortened until its node holds it. All are measured at once, as that is slow. */
 export function fitLabels(nodes, texts) {
   const overflows = ({ node }) => node.scrollHeight > 1.2 * node.clientHeight;
@@ -69,7 +88,7 @@ export function fitLabels(nodes, texts) {
     for (const each of due) {
       if (attempt) each.ways ??= shortenings(each.text, texts);
       const way = attempt ? each.ways[attempt] : each.text;
-      if (way !== undefined) setText(each.node, way);
+      if (way !== undefined) setBreakable(each.node, way);
       each.node.classList.toggle("tall", way === undefined);
     }
     due = due.filter((each) => !each.node.matches(".tall") && overflows(each));

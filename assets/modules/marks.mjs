@@ -1,7 +1,7 @@
 // Draws the marks of components/marks.py with a canvas's pen, or with one that writes SVG (export/pen.mjs).
 import { classColor, palette, resolve, shades } from "./colors.mjs";
 import { clamp, outdated } from "./dom.mjs";
-import { clearPlace } from "./labels.mjs";
+import { clearPlace, shortenings } from "./labels.mjs";
 
 // Corners of each class's shape at radius 1, in the order of theme.CLASS_SHAPES; null is the circle.
 const SHAPES = [
@@ -116,7 +116,10 @@ function Label(pen, area, { x, y, text, hint, dx, dy, align, pill, color }) {
   pen.font = `500 12px ${getComputedStyle(document.body).fontFamily}`;
   pen.textBaseline = "middle";
   const pad = pill ? 9 : 2;
-  const width = pen.measureText(text).width + 2 * pad;
+  const widthOf = (words) => pen.measureText(words).width + 2 * pad;
+  const fits = (words) => widthOf(words) <= area.width - 4;
+  if (!fits(text)) text = shortenings(text, []).find(fits) ?? text;
+  const width = widthOf(text);
   const left = clamp(area.px(x) + dx - width * { left: 0, center: 0.5, right: 1 }[align], 2, area.width - width - 2);
   const height = pill ? 22 : 12;
   const middle = height / 2 + clearPlace(area, { x: left, y: clamp(area.py(y) + dy - height / 2, 2, area.height - height - 2), width, height });

@@ -1,6 +1,6 @@
 """The charts that say how far to trust a LIME explanation. What moves on them is drawn as marks."""
 
-import textwrap
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -102,7 +102,12 @@ def _shading(zooms: Floats, reliable: Bools) -> list[dict[str, Any]]:
 
 def _lines(name: str) -> list[str]:
     """A term's two ends tell it from others, so a long one loses its middle."""
-    lines = textwrap.wrap(name, LONGEST_LINE, break_on_hyphens=False) or [name]
+    lines = [""]
+    for word in re.findall(rf"[^\s_]{{1,{LONGEST_LINE - 1}}}[\s_]?|[\s_]", name):
+        if len(lines[-1] + word.rstrip()) > LONGEST_LINE:
+            lines.append("")
+        lines[-1] += word
+    lines = [line.strip() for line in lines]
     return lines if len(lines) <= 2 else [lines[0], "…" + name[1 - LONGEST_LINE :].lstrip()]
 
 

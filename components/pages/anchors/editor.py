@@ -10,7 +10,7 @@ from ....explainers.anchors import Condition, Rule
 from ... import controls
 from ...controls import control_id
 from ...subject import DATES, LARGEST_VALUE, Subject, typed_value
-from ...widgets import action, card, note
+from ...widgets import action, breakable, card, note
 from .link import ABOVE, ADD, AT_MOST, OR_MISSING, RULE, Range, entries_of, range_of
 
 #: A feature with more categories has a searchable list in place of chips.
@@ -23,7 +23,7 @@ def editor_card(subject: Subject, rule: Rule, on_stage: tuple[str, ...]) -> html
     props = {
         "size": "xs",
         "placeholder": "Add a condition…",
-        "searchable": True,
+        **controls.TYPED_CHOICE,
         **controls.named("Add a condition"),
     }
     return card(
@@ -37,7 +37,10 @@ def editor_card(subject: Subject, rule: Rule, on_stage: tuple[str, ...]) -> html
 def _row(subject: Subject, rule: Rule, name: str) -> html.Div:
     span, condition = range_of(subject, name), rule.on(name)
     feature, value = span.axis.feature, subject.point[subject.box.schema.index(name)]
-    head: list[Any] = [html.Strong(name), html.Span(f"is {feature.text(value)} here", className="note")]
+    head: list[Any] = [
+        html.Strong(breakable(name)),
+        html.Span(f"is {feature.text(value)} here", className="note"),
+    ]
     if span.axis.blank is not None:
         chip = dmc.Chip("or missing", value="yes", size="xs", disabled=math.isnan(value))
         identity = control_id(RULE, name + OR_MISSING, quiet=True)
@@ -105,8 +108,8 @@ def _bounds(span: Range, condition: Condition, value: float) -> html.Div:
         thumbFromLabel=f"Lower bound of {name}",
         thumbToLabel=f"Upper bound of {name}",
         updatemode="drag",
-        # Its own label would give a date as a number of days.
-        **({"label": None} if feature.is_date else {}),
+        # Its own label would give a date as a number of days, and an open end as a bound.
+        label=None,
     )
     inputs = [typed(ABOVE, low, "above", lower), slider, typed(AT_MOST, high, "at most", upper)]
     return html.Div(inputs, className="bounds" + " dates" * feature.is_date)

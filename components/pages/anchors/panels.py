@@ -14,7 +14,7 @@ from ...figures.anchor_words import percent
 from ...subject import Subject
 from ...theme import ACCENT, GOOD, INK, NEGATIVE, POSITIVE
 from ...view import View
-from ...widgets import action, card, class_name, note, sentence, term
+from ...widgets import action, breakable, card, class_name, note, sentence, term
 from .board import Board
 from .link import RULE
 from .options import SEARCH, SEARCHES, SOURCE, Options, run_search, shared_settings
@@ -64,7 +64,7 @@ def examples_card(board: Board, rule: Rule) -> html.Section:
         *group("Inside, and agree", score.agreeing),
         *group("Inside, but disagree", score.disagreeing),
     ]
-    head = html.Thead(html.Tr([html.Th(name) for name in ["Model says", *names]]))
+    head = html.Thead(html.Tr([html.Th(breakable(name)) for name in ["Model says", *names]]))
     misses = score.count.samples - score.count.hits
     return card(
         "Examples inside the rule",

@@ -12,7 +12,7 @@ from ...stage import legend_item
 from ...story import Frame, Text
 from ...theme import ACCENT, FAINT, WARNING
 from ...view import View
-from ...widgets import algorithm_card, attributes, surface
+from ...widgets import algorithm_card, attributes, breakable, surface
 from .players import lit, read_coalition, switches
 from .result import Panel, panel_head, result_card
 from .settings import Setup, explain
@@ -127,7 +127,7 @@ class _Table:
 
 def _tipped(text: str, tip: str = "") -> html.Span:
     """Long text is cut short in its cell, so the tooltip gives it whole."""
-    return html.Span(text, **attributes(data_tip=tip or text))
+    return html.Span(breakable(text), **attributes(data_tip=tip or text))
 
 
 class _Distances:

@@ -17,7 +17,7 @@ from ...figures.lime_result import lime_bars
 from ...query import Param, text_param
 from ...subject import Subject
 from ...view import View
-from ...widgets import action, attributes, bar_list, card, class_name, note, sentence, term
+from ...widgets import action, attributes, bar_list, breakable, card, class_name, note, sentence, term
 from .rows import unseen_rows
 
 ROUNDS = ("Unaided", "With LIME", "With an anchor")
@@ -127,7 +127,7 @@ def _table(subject: Subject, quiz: Quiz, row: int) -> html.Div:
     others = [index for index in range(len(box.features)) if index not in needed]
     shown = sorted([*needed, *others[: max(0, MOST_FEATURES - len(needed))]])
     lines: list[list[Any]] = [
-        [each.name, each.text(subject.point[at]), each.text(subject.scenario.codes[row, at])]
+        [breakable(each.name), each.text(subject.point[at]), each.text(subject.scenario.codes[row, at])]
         for at, each in ((at, box.features[at]) for at in shown)
     ]
     lines.append(["The model says", class_name(target.index, target.label), "?"])
