@@ -59,7 +59,7 @@
     const range = document.createRange();
     for (const text of textNodes(document.body)) {
       const node = text.parentElement;
-      if (node.closest("svg, #presenter-bar, .tooltip, .mantine-RangeSlider-label")) continue;
+      if (node.closest("svg, #presenter-bar, .tooltip")) continue;
       const scale = node.closest(".presenting main") ? document.body.style.getPropertyValue("--enlarged") : 1;
       range.selectNode(text);
       const size = scale * Number.parseFloat(getComputedStyle(node).fontSize);
