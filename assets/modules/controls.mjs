@@ -1,7 +1,7 @@
 // Puts the view's Dash components into their slots, and turns a change to a control into a new URL.
 import { byId } from "./dom.mjs";
 import { emit, on } from "./events.mjs";
-import { attachFields, forgetTyping, setField } from "./fields.mjs";
+import { attachFields, complain, forgetTyping, setField } from "./fields.mjs";
 import { keepingFocus, noteFocus } from "./focus.mjs";
 import { heldOn } from "./gesture.mjs";
 import { pieces } from "./pieces.mjs";
@@ -11,6 +11,7 @@ const SETTLE_MS = 250;
 const FOLLOW_MS = 120;
 // Dash takes a moment to say that a press has changed a control.
 const REPORT_MS = 100;
+const CHOICE = ".mantine-Select-input:not([readonly])";
 
 // What each control last held, so that a value that the server set is not taken for the user's.
 const held = new Map();
@@ -20,6 +21,8 @@ let settleTimer = null;
 let followTimer = null;
 let settling = null;
 let isPostponed = false;
+// The searchable select whose text the user has typed and not yet applied.
+let typedChoice = null;
 
 const nameOf = (id) => JSON.stringify([id.param, id.key]);
 const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
@@ -84,16 +87,41 @@ export function fillSlots(isWhole = document.body.dataset.state === "ready") {
   }
 }
 
-/** Enter and Tab take the lit match of a typed choice. Mantine may forget which that is when Dash redraws it. */
-function takeMatch(event) {
-  if (!["Enter", "Tab"].includes(event.key) || event.isComposing || !event.target.matches(".mantine-Select-input:not([readonly])")) return;
-  const match = byId(event.target.getAttribute("aria-controls"))?.querySelector("[data-combobox-selected]");
-  if (!match) return;
-  event.stopPropagation();
-  match.click();
+const listOf = (input) => byId(input.getAttribute("aria-controls"));
+
+/** Take the lit match of a typed choice. Mantine may forget which that is when Dash redraws it. */
+function finishChoice(input) {
+  const text = input.value.trim();
+  const isTyped = typedChoice === input;
+  typedChoice = null;
+  if (isTyped && !text) {
+    // No text matches every option, but means none of them.
+    const clear = input.parentNode.querySelector("button");
+    if (clear) clear.click();
+    else if (held.get(nameOf(JSON.parse(input.id)))) complain(input, "This needs a value.");
+  } else if (isTyped && !listOf(input)?.querySelector("[role=option]")) complain(input, `“${text.slice(0, 30)}” is not in the list.`);
+  else listOf(input)?.querySelector("[data-combobox-selected]")?.click();
 }
 
-addEventListener("keydown", takeMatch, { capture: true });
+function onChoiceKey(event) {
+  const { key, target, isComposing } = event;
+  if (isComposing || !target.matches(CHOICE)) return;
+  if (["Escape", "ArrowUp", "ArrowDown"].includes(key)) typedChoice = null;
+  if (!["Enter", "Tab"].includes(key)) return;
+  if (typedChoice !== target && !listOf(target)?.querySelector("[data-combobox-selected]")) return;
+  event.stopPropagation();
+  finishChoice(target);
+}
+
+function onPressBesideChoice({ target }) {
+  if (typedChoice !== document.activeElement || typedChoice.parentNode.contains(target)) return;
+  if (target.closest(".mantine-Select-dropdown")) typedChoice = null;
+  else finishChoice(typedChoice);
+}
+
+addEventListener("input", ({ target }) => (typedChoice = target.matches(CHOICE) ? target : null), { capture: true });
+addEventListener("keydown", onChoiceKey, { capture: true });
+addEventListener("pointerdown", onPressBesideChoice, { capture: true });
 addEventListener("toggle", ({ target }) => target.open && fillSlots(), { capture: true });
 addEventListener("focusin", () => noteFocus(slotElements()));
 on("leaving", forgetTyping);

@@ -88,6 +88,28 @@ def test_a_mistake_reverts_its_own_field_and_says_why(tab):
     assert entries(tab, "point") == point
 
 
+def test_a_category_is_cleared_refused_and_applied_as_a_number_is(tab):
+    edit(tab, "/lime?dataset=penguins&row=37")
+
+    def retype(name, text):
+        tab.page.get_by_role("combobox", name=name, exact=True).click()
+        tab.page.keyboard.press("ControlOrMeta+a")
+        tab.page.keyboard.press("Backspace")
+        tab.page.keyboard.type(text, delay=40)
+
+    for text, message in {"": "This needs a value.", "Mars": "“Mars” is not in the list."}.items():
+        retype("island", text)
+        tab.page.keyboard.press("Tab")
+        expect(tab.page.locator("#field-message")).to_have_text(message)
+    assert "point" not in tab.settle().query
+    with tab.changing():
+        retype("sex", "\n")
+    with tab.changing():
+        retype("island", "torg")
+        tab.page.locator("h1").click()
+    assert entries(tab, "point") == {"sex": None, "island": "Torgersen"}
+
+
 def test_numbers_are_read_as_people_write_them(tab):
     meant = {"5.0": 5, "0.10": 0.1, "0,3": 0.3, "0,300": 0.3, ".5": 0.5, "5.": 5, "007": 7, "+2": 2}
     meant |= {"−1,5": -1.5, "1e-3": 0.001, "1,500": 1500, "1.500": 1.5, "1 234,5": 1234.5, "１２": 12}
