@@ -61,7 +61,7 @@ def test_a_category_is_typed_and_a_menu_of_chips_closes(new_tab, credit_url):
     tab.type(INCOME, "45,000\trents\tCar\n", delay=40)
     typed = {INCOME: 45_000, HOME: "rents from a private landlord", PURPOSE: "car"}
     expect(tab.page.get_by_role("combobox", name=PURPOSE)).to_have_value("car")
-    tab.page.wait_for_url(lambda url: "consolidation" not in url)
+    tab.page.wait_for_url(lambda url: "%22car%22" in url)
     assert json.loads(tab.settle().query["point"]) == typed
 
     menu = tab.page.locator(".more-chips")
