@@ -5,28 +5,30 @@ OLDEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
 BIN := .venv/bin
 OLDEST := .venv/oldest
 OLDEST_TESTS := tests/explainers tests/datasets tests/components/test_every_page.py
-# One maths thread for each of the two test processes: more only spin.
+# One maths thread for each test process: more only spin.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
-PYTEST_OPTIONS := -q -n 2 --dist loadfile
 
 # Packages are compiled as they are first imported, which takes less than compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-oldest lint types debian-browsers
+.PHONY: run test test-newest test-oldest lint types debian-browsers
 
 run: .venv/.app
 	@echo "Starting whybox. The first start is the slowest."
 	$(BIN)/python app.py $(ARGS)
 
+# The browser tests leave part of a core idle, so the other checks run beside them.
 test:
-	$(MAKE) -j2 debian-browsers lint types $(OLDEST)/.done
+	$(MAKE) -j3 debian-browsers .venv/.dev $(OLDEST)/.done
 	@command -v chromium >/dev/null || $(BIN)/playwright install chromium
-	$(ONE_THREAD) $(BIN)/pytest $(PYTEST_OPTIONS)
-	$(MAKE) test-oldest
+	$(MAKE) -j2 test-newest lint types test-oldest
+
+test-newest: .venv/.dev
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist loadfile
 
 # The oldest version of Python and of every dependency, and no torch.
 test-oldest: $(OLDEST)/.done
-	$(ONE_THREAD) $(OLDEST)/bin/pytest $(PYTEST_OPTIONS) $(OLDEST_TESTS)
+	$(ONE_THREAD) $(OLDEST)/bin/pytest -q -p no:cacheprovider $(OLDEST_TESTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
