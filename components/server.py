@@ -7,7 +7,9 @@ import ipaddress
 import logging
 import socket
 import threading
+import time
 import webbrowser
+from contextlib import suppress
 from typing import Any
 
 import flask
@@ -74,7 +76,7 @@ class Dashboard:
             # A larger response is spooled to disk, which may be full.
             outbuf_overflow=16 * 2**20,
         )
-        self._thread = threading.Thread(target=self.run, name="whybox", daemon=True)
+        self._thread = threading.Thread(target=self._answer, name="whybox", daemon=True)
         name = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if ":" in host else host
         first_page = "images" * isinstance(own, ImageScenario)
         self.url = f"http://{name}:{port}{self._app.config.routes_pathname_prefix}{first_page}"
@@ -89,6 +91,14 @@ class Dashboard:
 
     def run(self) -> None:
         """Answer until Ctrl-C."""
+        # In another thread, because an interrupt inside waitress can leave one of its locks held for ever.
+        self.start()
+        with suppress(KeyboardInterrupt):
+            while self._thread.is_alive():
+                time.sleep(0.5)
+        self.close()
+
+    def _answer(self) -> None:
         try:
             self._server.run()
         finally:
