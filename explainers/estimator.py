@@ -64,6 +64,9 @@ def only_method(estimator: Estimator, method: Any) -> Estimator:
     if estimator.task != "classification" or _scores_pairs(method.__self__, method.__name__):
         return replace(estimator, predict=method, scores=None, task=None, labels=None)
     unit: Unit = "probability" if method.__name__ == "predict_proba" else "score"
+    # The margin between two classes is one number, whose sign must not turn with the predicted class.
+    if method.__name__ == "decision_function" and estimator.labels is not None and len(estimator.labels) == 2:
+        return replace(estimator, predict=method, scores=None, task=None, labels=None, unit=unit)
     return replace(estimator, predict=None, scores=method, unit=unit)
 
 

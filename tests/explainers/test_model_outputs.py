@@ -88,7 +88,7 @@ def test_renumbering_clusters_changes_no_value():
 
 @pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function"])
 def test_an_estimators_method_keeps_its_classes_and_columns(method):
-    model = LogisticRegression().fit(DATA, np.where(DATA.a > 0, 7, 3))
+    model = LogisticRegression().fit(DATA, np.where(DATA.a > 0, 7, 3) + (DATA.b > 1))
     box = BlackBox(getattr(model, method), DATA[["b", "a"]])
     assert labels_of(box) == model.predict(DATA).tolist()
 
@@ -148,3 +148,11 @@ def test_a_thread_safe_model_gets_calls_at_once():
     box = BlackBox(lambda rows: both.wait() + rows[:, 0], np.zeros((1, 1)), thread_safe=True)
     with ThreadPoolExecutor(2) as pool:
         assert {each[0, 0] for each in pool.map(box.scores, [box.reference] * 2)} == {0, 1}
+
+
+def test_a_two_class_decision_function_is_explained_as_its_own_number():
+    data = np.random.default_rng(0).normal(size=(50, 2))
+    model = LogisticRegression().fit(data, data[:, 0] > 0)
+    for row in ([2.0, 1.0], [-2.0, 1.0]):
+        result = shapley_values(BlackBox(model.decision_function, data), row)
+        np.testing.assert_allclose(result.values, model.coef_[0] * (row - data.mean(axis=0)))
