@@ -2,7 +2,7 @@
 
 Error is ‖estimate − truth‖ / ‖truth‖, as a root mean square over the points explained. whybox is given no
 more model rows than any peer took. Times are CPU time, and include building the explainer.
-OddSHAP needs Python 3.12; elsewhere pass --without-oddshap.
+OddSHAP needs shapiq; without it pass --without-oddshap.
 """
 
 import argparse
