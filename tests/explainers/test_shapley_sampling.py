@@ -66,14 +66,16 @@ def test_intervals_cover_the_truth(model, rows, per_row, estimator):
     assert 0.90 <= np.mean(np.abs(errors) <= 1.96 * stderr) <= 0.99
 
 
-def test_default_intervals_cover_heavy_tailed_regressions():
-    data, covered = np.random.default_rng(0).normal(size=(304, WIDTH)), []
-    for model in (lambda rows: np.exp(0.8 * rows.sum(axis=1)), lambda rows: np.abs(rows + 1).prod(axis=1)):
-        box = BlackBox(model, data[4:])
-        for point in data[:4]:
-            truth = shapley_values(box, point, budget=10**7).values
-            for result in (shapley_values(box, point, seed=seed) for seed in range(10)):
-                covered += list((result.values - truth).abs() <= 1.96 * result.stderr)
+@pytest.mark.parametrize(
+    "model", [lambda rows: np.exp(0.8 * rows.sum(axis=1)), lambda rows: np.abs(rows + 1).prod(axis=1)]
+)
+def test_default_intervals_cover_a_heavy_tailed_regression(model):
+    data = np.random.default_rng(0).normal(size=(304, WIDTH))
+    box, covered = BlackBox(model, data[4:]), []
+    for point in data[:4]:
+        truth = shapley_values(box, point, budget=10**7).values
+        for result in (shapley_values(box, point, seed=seed) for seed in range(20)):
+            covered += list((result.values - truth).abs() <= 1.96 * result.stderr)
     assert 0.92 <= np.mean(covered) <= 0.99
 
 
