@@ -93,14 +93,17 @@ const listOf = (input) => byId(input.getAttribute("aria-controls"));
 function finishChoice(input) {
   const text = input.value.trim();
   const isTyped = typedChoice === input;
+  const options = [...(listOf(input)?.querySelectorAll("[role=option]") ?? [])];
+  // Mantine filters nothing where the text is the present value's, and so lights the first of all.
+  const exact = isTyped && options.find((option) => option.textContent === text);
   typedChoice = null;
   if (isTyped && !text) {
     // No text matches every option, but means none of them.
     const clear = input.parentNode.querySelector("button");
     if (clear) clear.click();
     else if (held.get(nameOf(JSON.parse(input.id)))) complain(input, "This needs a value.");
-  } else if (isTyped && !listOf(input)?.querySelector("[role=option]")) complain(input, `“${text.slice(0, 30)}” is not in the list.`);
-  else listOf(input)?.querySelector("[data-combobox-selected]")?.click();
+  } else if (isTyped && !options.length) complain(input, `“${text.slice(0, 30)}” is not in the list.`);
+  else (exact || listOf(input)?.querySelector("[data-combobox-selected]"))?.click();
 }
 
 function onChoiceKey(event) {

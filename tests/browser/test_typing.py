@@ -95,7 +95,8 @@ def test_a_category_is_cleared_refused_and_applied_as_a_number_is(tab):
         tab.page.get_by_role("combobox", name=name, exact=True).click()
         tab.page.keyboard.press("ControlOrMeta+a")
         tab.page.keyboard.press("Backspace")
-        tab.page.keyboard.type(text, delay=40)
+        for key in text:
+            tab.page.keyboard.press({"\t": "Tab"}.get(key, key), delay=40)
 
     for text, message in {"": "This needs a value.", "Mars": "“Mars” is not in the list."}.items():
         retype("island", text)
@@ -108,6 +109,11 @@ def test_a_category_is_cleared_refused_and_applied_as_a_number_is(tab):
         retype("island", "torg")
         tab.page.locator("h1").click()
     assert entries(tab, "point") == {"sex": None, "island": "Torgersen"}
+    # Its own value, typed again, stays.
+    retype("island", "Torgersen\t")
+    with tab.changing():
+        tab.type("bill length (mm)", "44\n")
+    assert entries(tab, "point") == {"sex": None, "island": "Torgersen", "bill length (mm)": 44}
 
 
 def test_numbers_are_read_as_people_write_them(tab):
